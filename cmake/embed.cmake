@@ -10,5 +10,5 @@ foreach(file IN LISTS FILES)
          "        return (mk_bytes){file_${index}, sizeof file_${index} - 1};\n")
   math(EXPR index "${index} + 1")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"export/embedded.h\"\n#include <string.h>\n${arrays}"
+file(WRITE "${OUTPUT}" "#include \"kits/embedded.h\"\n#include <string.h>\n${arrays}"
      "mk_bytes mk_embedded_file(const char *path)\n{\n    (void)path;\n${entries}    return (mk_bytes){\"\", 0};\n}\n")

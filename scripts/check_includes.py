@@ -5,7 +5,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "math", "kernel", "scene", "eval", "ops", "format", "image", "bake", "export", "io"]
+LAYERS = [
+    "platform", "base", "math", "kernel", "scene", "eval", "ops", "dress", "format", "image",
+    "options", "bake", "kits", "playback", "load", "pipeline",
+]
 PUBLIC_ONLY = ("cli", "examples", "demo", "include")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 

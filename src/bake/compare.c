@@ -36,7 +36,7 @@ typedef struct comparer {
     const mk_baked *baked;
     const mk_baked_vertices *mesh;
     const mk_bake_plan *source;
-    mk_pairing pairing;
+    mk_slot_matches pairing;
     uint32_t clip;
     moments moments;
     viewer *viewers;

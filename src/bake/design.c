@@ -83,14 +83,14 @@ static bool round_binding(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, 
     return true;
 }
 
-bool mk_needs_residue(const mk_rig *rig, uint32_t slot, mk_tolerance tolerance)
+bool mk_needs_residue(const mk_baked_rig *rig, uint32_t slot, mk_tolerance tolerance)
 {
     float chord = tolerance.degrees * (float)MK_RADIANS_PER_DEGREE;
     return rig->survey.misfits[slot] > tolerance.metres ||
            rig->survey.normal_misfits[slot] > chord * chord / 2;
 }
 
-bool mk_bone_design(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_rig *rig,
+bool mk_bone_design(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_baked_rig *rig,
                     mk_precision precision, mk_tolerance tolerance, double budget, mk_design *design)
 {
     bool *has_residue = MK_NEW(job, pool, bool, plan->slots.count);

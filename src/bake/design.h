@@ -8,7 +8,7 @@
 
 // Vertex mode is a design with no rig, in which every slot has a residue.
 typedef struct mk_design {
-    const mk_rig *rig;
+    const mk_baked_rig *rig;
     mk_precision precision;
     mk_manifest_bones bones;
     mk_binding binding;      // the rig's, as a decoder reads it
@@ -29,9 +29,9 @@ typedef struct mk_tolerance {
     float degrees;
 } mk_tolerance;
 
-bool mk_needs_residue(const mk_rig *rig, uint32_t slot, mk_tolerance tolerance);
+bool mk_needs_residue(const mk_baked_rig *rig, uint32_t slot, mk_tolerance tolerance);
 // The rig has been surveyed. `budget` is in metres, and may be 0 for none.
-bool mk_bone_design(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_rig *rig,
+bool mk_bone_design(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_baked_rig *rig,
                     mk_precision precision, mk_tolerance tolerance, double budget, mk_design *design);
 
 // One frame of the bone texture. `rotations` passes from frame to frame, and may be NULL unless bones may

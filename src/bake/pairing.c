@@ -54,7 +54,7 @@ static uint32_t admit(const mk_signatures *source, ranked *best, uint32_t count,
 }
 
 bool mk_pair_vertices(mk_job *job, mk_pool *pool, const mk_signatures *baked, const mk_signatures *source,
-                      float reach, float size, mk_pairing *pairing)
+                      float reach, float size, mk_slot_matches *pairing)
 {
     MK_ARRAY(uint32_t) suitors = {0};
     ranked *sorted = MK_NEW(job, pool, ranked, source->count);

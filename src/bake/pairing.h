@@ -15,13 +15,13 @@ typedef struct mk_signatures {
 
 // Vertices that start together may part later, so each has a few suitors: suitors[starts[v]] onwards. One
 // with none is nowhere on the source.
-typedef struct mk_pairing {
+typedef struct mk_slot_matches {
     uint32_t *starts;
     uint32_t *suitors;
-} mk_pairing;
+} mk_slot_matches;
 
 // `reach` is how far apart a pair may start, and `size` the model's.
 bool mk_pair_vertices(mk_job *job, mk_pool *pool, const mk_signatures *baked, const mk_signatures *source,
-                      float reach, float size, mk_pairing *pairing);
+                      float reach, float size, mk_slot_matches *pairing);
 
 #endif

@@ -1,4 +1,4 @@
-// What io/ hands to every format's reader and writer.
+// What load/ hands to every format's reader and writer.
 #ifndef MK_FORMAT_FORMAT_H
 #define MK_FORMAT_FORMAT_H
 
@@ -12,8 +12,8 @@
 typedef mk_vertex_frames *mk_cache_reader(mk_job *job, const mk_asset_scope *scope, const char *path,
                                           const char *channel, double frame_rate);
 
-// The job already names the file. A reader fills an empty scene in canonical axes; io/ then applies `--unit`
-// and `--up` to formats that have neither, gives flat normals to meshes with none, and validates.
+// The job already names the file. A reader fills an empty scene in canonical axes; load/ then applies
+// `--unit` and `--up` to formats that have neither, gives flat normals to meshes with none, and validates.
 typedef struct mk_read_request {
     const char *path;
     mk_bytes contents; // not NUL-terminated
@@ -24,7 +24,7 @@ typedef struct mk_read_request {
 
 typedef bool mk_reader(mk_job *job, const mk_read_request *request, mk_scene *scene);
 
-// The scene has been through ops/lower.h for this format.
+// The scene has been through ops/lower for this format.
 typedef struct mk_write_request {
     mk_output *output;
     const char *name; // of the main file

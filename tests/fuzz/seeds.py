@@ -28,7 +28,7 @@ PARSERS = {
     "obj": "format/obj/*",
     "cache": "format/cache/*",
     "manifest": "bake/manifest*",
-    "bone_map": "ops/dress/vocabulary.c",
+    "bone_map": "dress/vocabulary.c",
 }
 ENDINGS = {
     ".gltf": "gltf",

@@ -2,8 +2,8 @@
 #include "support/meter.h"
 #include "support/testing.h"
 
-#include "ops/dress/assign.h"
-#include "ops/dress/dress.h"
+#include "dress/assign.h"
+#include "dress/dress.h"
 
 #include <meshkiln/dress.h>
 

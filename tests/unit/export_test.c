@@ -1,7 +1,7 @@
 #include "support/meter.h"
 #include "support/testing.h"
 
-#include "export/template.h"
+#include "kits/template.h"
 #include "scene/scene.h"
 #include "support/random_rig.h"
 

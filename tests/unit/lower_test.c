@@ -1,6 +1,6 @@
 // Lowering keeps every pose, and leaves nothing that the format cannot hold.
 #include "eval/deform.h"
-#include "ops/lower.h"
+#include "ops/lower/lower.h"
 #include "support/awkward.h"
 #include "support/testing.h"
 

@@ -21,7 +21,7 @@ static uint32_t clip_of(const mk_manifest *manifest, uint32_t *frame)
 }
 
 typedef struct loader {
-    const mk_fitting *fitting;
+    const mk_bone_fit *fitting;
     mk_fitter *fitter;
     uint32_t frames[MOST_LEARNT_FRAMES];
     mk_sample_space **spaces;
@@ -46,7 +46,7 @@ static bool load_frame(void *argument, uint32_t item, uint32_t worker)
     return true;
 }
 
-static bool loader_init(mk_job *job, mk_pool *pool, const mk_fitting *fitting, uint32_t frames, loader *load)
+static bool loader_init(mk_job *job, mk_pool *pool, const mk_bone_fit *fitting, uint32_t frames, loader *load)
 {
     uint32_t workers = mk_worker_count(job, frames);
     load->fitting = fitting;
@@ -62,10 +62,10 @@ static uint32_t respread(uint32_t i, uint32_t from, uint32_t to)
     return from > 1 ? (uint32_t)lround((double)i * (to - 1) / (from - 1)) : 0;
 }
 
-bool mk_fitting_begin(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_rig *base,
-                      const bool *flags, uint32_t most_bones, mk_fitting *fitting)
+bool mk_fitting_begin(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_baked_rig *base,
+                      const bool *flags, uint32_t most_bones, mk_bone_fit *fitting)
 {
-    *fitting = (mk_fitting){
+    *fitting = (mk_bone_fit){
         .plan = plan, .base = base, .flags = flags, .frames = (uint32_t)mk_total_frames(&plan->manifest)};
     if (!mk_subset_of(job, pool, plan, flags, &fitting->subset))
         return false;
@@ -81,7 +81,7 @@ bool mk_fitting_begin(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, cons
 }
 
 // Each of the base's bones and then each of the fitter's, to its number in the new rig, or MK_NONE.
-static uint32_t *number_bones(mk_job *job, mk_pool *pool, const mk_fitting *fitting, mk_rig *rig)
+static uint32_t *number_bones(mk_job *job, mk_pool *pool, const mk_bone_fit *fitting, mk_baked_rig *rig)
 {
     const mk_binding *base = &fitting->base->binding;
     const mk_fit_point *points = mk_fitter_points(fitting->fitter);
@@ -102,7 +102,8 @@ static uint32_t *number_bones(mk_job *job, mk_pool *pool, const mk_fitting *fitt
     return numbers;
 }
 
-static void bind_slots(const mk_fitting *fitting, const uint32_t *numbers, float *masses, mk_binding *binding)
+static void bind_slots(const mk_bone_fit *fitting, const uint32_t *numbers, float *masses,
+                       mk_binding *binding)
 {
     const mk_binding *base = &fitting->base->binding;
     const mk_fit_point *point = mk_fitter_points(fitting->fitter);
@@ -128,8 +129,8 @@ static void bind_slots(const mk_fitting *fitting, const uint32_t *numbers, float
     }
 }
 
-static bool build_binding(mk_job *job, mk_pool *pool, const mk_fitting *fitting, const uint32_t *numbers,
-                          mk_rig *rig)
+static bool build_binding(mk_job *job, mk_pool *pool, const mk_bone_fit *fitting, const uint32_t *numbers,
+                          mk_baked_rig *rig)
 {
     const mk_binding *base = &fitting->base->binding;
     mk_binding *binding = &rig->binding;
@@ -167,7 +168,7 @@ static void copy_frame(const mk_fitter *fitter, uint32_t frame, const uint32_t *
             *(*to)++ = mk_fitter_bone(fitter, frame, bone);
 }
 
-static bool solve_every_frame(mk_job *job, mk_pool *scratch, const mk_fitting *fitting,
+static bool solve_every_frame(mk_job *job, mk_pool *scratch, const mk_bone_fit *fitting,
                               const uint32_t *numbers, mk_rigid *to)
 {
     if (fitting->learnt_frames == fitting->frames) {
@@ -195,7 +196,8 @@ static bool solve_every_frame(mk_job *job, mk_pool *scratch, const mk_fitting *f
     return true;
 }
 
-static bool build_rig(mk_job *job, mk_pool *pool, mk_pool *scratch, const mk_fitting *fitting, mk_rig *rig)
+static bool build_rig(mk_job *job, mk_pool *pool, mk_pool *scratch, const mk_bone_fit *fitting,
+                      mk_baked_rig *rig)
 {
     const mk_manifest *manifest = &fitting->plan->manifest;
     const uint32_t *numbers = number_bones(job, scratch, fitting, rig);
@@ -216,10 +218,10 @@ static bool build_rig(mk_job *job, mk_pool *pool, mk_pool *scratch, const mk_fit
     return mk_settle_rig(job, fitting->plan, &fitting->subset, false, rig);
 }
 
-bool mk_fitted_rig(mk_job *job, mk_pool *pool, const mk_fitting *fitting, mk_rig *rig)
+bool mk_fitted_rig(mk_job *job, mk_pool *pool, const mk_bone_fit *fitting, mk_baked_rig *rig)
 {
     mk_pool scratch = mk_pool_make(job);
-    *rig = (mk_rig){0};
+    *rig = (mk_baked_rig){0};
     bool ok = build_rig(job, pool, &scratch, fitting, rig);
     mk_pool_free(&scratch);
     return ok;

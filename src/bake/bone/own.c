@@ -333,12 +333,12 @@ static const bool *find_soft_slots(mk_job *job, mk_pool *pool, const mk_bake_pla
     return soft;
 }
 
-bool mk_own_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, mk_rig *rig)
+bool mk_own_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, mk_baked_rig *rig)
 {
     mk_pool scratch = mk_pool_make(job);
     builder b = {.job = job, .pool = pool, .scratch = &scratch, .plan = plan};
     mk_affine_invert(&plan->manifest.from_gltf, &b.to_gltf);
-    *rig = (mk_rig){.soft = find_soft_slots(job, pool, plan)};
+    *rig = (mk_baked_rig){.soft = find_soft_slots(job, pool, plan)};
     bool ok = rig->soft && allocate_binding(job, pool, plan, &rig->binding) && bind_parts(&b, &rig->binding);
     rig->own = b.own.items;
     rig->own_count = b.own.count;

@@ -1,6 +1,7 @@
 #include "bake/bone/rig.h"
 
-bool mk_poser_init(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_rig *rig, mk_poser *poser)
+bool mk_poser_init(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_baked_rig *rig,
+                   mk_poser *poser)
 {
     uint32_t palette = 0;
     for (uint32_t i = 0; i < rig->own_count; i++)
@@ -39,7 +40,7 @@ static mk_bone_key key_of(mk_rigid bone, mk_vec3 pivot)
 
 void mk_pose_rig(mk_poser *poser, uint32_t clip, double time)
 {
-    const mk_rig *rig = poser->rig;
+    const mk_baked_rig *rig = poser->rig;
     pose_own_bones(poser, &poser->plan->manifest.clips[clip], time);
     size_t count = rig->binding.bone_count - rig->own_count;
     if (count == 0)
@@ -112,7 +113,8 @@ static void settle_tile(const mk_poser *poser, const mk_subset *subset, const mk
     }
 }
 
-bool mk_settle_rig(mk_job *job, const mk_bake_plan *plan, const mk_subset *subset, bool wholly, mk_rig *rig)
+bool mk_settle_rig(mk_job *job, const mk_bake_plan *plan, const mk_subset *subset, bool wholly,
+                   mk_baked_rig *rig)
 {
     mk_pool pool = mk_pool_make(job);
     mk_poser poser;

@@ -23,7 +23,7 @@ typedef struct mk_survey {
     float *normal_misfits; // likewise, as one less the cosine
 } mk_survey;
 
-typedef struct mk_rig {
+typedef struct mk_baked_rig {
     mk_binding binding; // own bones first
     const mk_own_bone *own;
     uint32_t own_count;
@@ -32,24 +32,25 @@ typedef struct mk_rig {
     const mk_manifest_clip *fitted_clips;
     const bool *soft; // for each slot, whether anything but its bones may move it
     mk_survey survey;
-} mk_rig;
+} mk_baked_rig;
 
 // Not yet surveyed.
-bool mk_own_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, mk_rig *rig);
+bool mk_own_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, mk_baked_rig *rig);
 // With `landmarks` (one set a clip) it looks at all times, and without only at the plan's frames.
 bool mk_survey_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_landmarks *landmarks,
-                   mk_rig *rig);
+                   mk_baked_rig *rig);
 
 // One worker's means to pose a rig.
 typedef struct mk_poser {
     const mk_bake_plan *plan;
-    const mk_rig *rig;
+    const mk_baked_rig *rig;
     mk_pose pose;
     mk_affine *palette;
     mk_affine *bones; // the result
 } mk_poser;
 
-bool mk_poser_init(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_rig *rig, mk_poser *poser);
+bool mk_poser_init(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_baked_rig *rig,
+                   mk_poser *poser);
 // A clip of the manifest, in its own time.
 void mk_pose_rig(mk_poser *poser, uint32_t clip, double time);
 
@@ -60,7 +61,8 @@ mk_vec3 mk_rest_normal_for(const mk_affine *matrix, mk_vec3 wanted, mk_vec3 fall
 mk_vec3 mk_rest_tangent_for(const mk_affine *matrix, mk_vec3 wanted, mk_vec3 fallback);
 
 // Makes the subset's rest tangents exact in the first frame; with `wholly`, its positions and normals too.
-bool mk_settle_rig(mk_job *job, const mk_bake_plan *plan, const mk_subset *subset, bool wholly, mk_rig *rig);
+bool mk_settle_rig(mk_job *job, const mk_bake_plan *plan, const mk_subset *subset, bool wholly,
+                   mk_baked_rig *rig);
 
 // Units of the bake's space in a metre.
 static inline float mk_bake_unit(const mk_bake_plan *plan)

@@ -98,7 +98,7 @@ static void merge(mk_survey *all, const mk_survey *seen, const mk_subset *soft)
 }
 
 static bool survey_clips(mk_job *job, mk_pool *scratch, const mk_bake_plan *plan,
-                         const mk_landmarks *landmarks, mk_rig *rig)
+                         const mk_landmarks *landmarks, mk_baked_rig *rig)
 {
     uint32_t count = mk_worker_count(job, UINT32_MAX);
     survey_task task = {.job = job, .workers = MK_NEW(job, scratch, surveyor, count)};
@@ -122,7 +122,7 @@ static bool survey_clips(mk_job *job, mk_pool *scratch, const mk_bake_plan *plan
 }
 
 bool mk_survey_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_landmarks *landmarks,
-                   mk_rig *rig)
+                   mk_baked_rig *rig)
 {
     mk_pool scratch = mk_pool_make(job);
     bool ok = begin_survey(job, pool, plan->slots.count, &rig->survey) &&

@@ -35,13 +35,13 @@ bool mk_bake_needs_choice(const mk_bake_plan *plan)
            (plan->correct && !plan->options.no_measure);
 }
 
-static bool fit_all_slots(mk_job *job, const mk_bake_plan *plan, const mk_rig *own, mk_rig *rig)
+static bool fit_all_slots(mk_job *job, const mk_bake_plan *plan, const mk_baked_rig *own, mk_baked_rig *rig)
 {
     mk_pool pool = mk_pool_make(job);
     bool *flags = MK_NEW(job, &pool, bool, plan->slots.count);
     for (uint32_t slot = 0; flags && slot < plan->slots.count; slot++)
         flags[slot] = true;
-    mk_fitting fitting;
+    mk_bone_fit fitting;
     bool ok = flags && mk_fitting_begin(job, &pool, plan, own, flags, plan->options.bones, &fitting) &&
               mk_fitter_grow(job, fitting.fitter, plan->options.bones) &&
               mk_fitter_improve(job, fitting.fitter, FINAL_ROUNDS) &&
@@ -50,11 +50,11 @@ static bool fit_all_slots(mk_job *job, const mk_bake_plan *plan, const mk_rig *o
     return ok;
 }
 
-const mk_rig *mk_first_rig(const mk_court *court)
+const mk_baked_rig *mk_first_rig(const mk_court *court)
 {
     mk_job *job = court->job;
     const mk_bake_plan *plan = court->plan;
-    mk_rig own, *rig = MK_NEW(job, plan->pool, mk_rig, 1);
+    mk_baked_rig own, *rig = MK_NEW(job, plan->pool, mk_baked_rig, 1);
     if (!rig || !mk_own_rig(job, plan->pool, plan, &own))
         return NULL;
     *rig = own;
@@ -67,7 +67,7 @@ const mk_rig *mk_first_rig(const mk_court *court)
 static bool plain_bone_design(const mk_court *court, mk_precision precision, mk_design *design)
 {
     const mk_bake_plan *plan = court->plan;
-    const mk_rig *rig = mk_first_rig(court);
+    const mk_baked_rig *rig = mk_first_rig(court);
     if (!rig)
         return false;
     float size = fmaxf(plan->size, mk_box_diagonal(mk_box_of_points(rig->binding.rest, plan->slots.count)) /
@@ -165,7 +165,7 @@ static bool budget_in_metres(mk_job *job, const mk_bake_plan *plan, double *budg
 
 static void warn_of_normals(mk_job *job, const mk_bake_plan *plan, const mk_trial *trial)
 {
-    const mk_rig *rig = trial->design.rig;
+    const mk_baked_rig *rig = trial->design.rig;
     const mk_manifest_clip *worst = trial->clips;
     for (uint32_t c = 1; c < plan->manifest.clip_count; c++)
         worst = trial->clips[c].normal_error > worst->normal_error ? &trial->clips[c] : worst;

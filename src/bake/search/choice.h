@@ -32,6 +32,6 @@ bool mk_search_bakes(mk_court *court, const mk_precisions *precisions, mk_choice
 // The mode that the options come to: vertex, bone or auto.
 mk_bake_mode mk_wanted_mode(const mk_bake_options *options);
 // The scene's own rig or, with `bones` in the options, one of that many fitted bones. It is surveyed.
-const mk_rig *mk_first_rig(const mk_court *court);
+const mk_baked_rig *mk_first_rig(const mk_court *court);
 
 #endif

@@ -121,7 +121,7 @@ static mk_tolerance tolerance_for(const mk_court *court, size_t share)
 }
 
 // Sets `flags`, if given, for those slots.
-static uint32_t count_misfits(const mk_rig *rig, mk_tolerance tolerance, bool *flags)
+static uint32_t count_misfits(const mk_baked_rig *rig, mk_tolerance tolerance, bool *flags)
 {
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < rig->binding.slot_count; slot++) {
@@ -133,7 +133,7 @@ static uint32_t count_misfits(const mk_rig *rig, mk_tolerance tolerance, bool *f
     return count;
 }
 
-static bool try_rig(search *s, const mk_rig *rig)
+static bool try_rig(search *s, const mk_baked_rig *rig)
 {
     const mk_court *court = s->court;
     uint32_t last = MK_NONE;
@@ -158,7 +158,7 @@ static bool try_rig(search *s, const mk_rig *rig)
     return true;
 }
 
-static uint32_t count_outliers(const mk_fitting *fitting, double reach)
+static uint32_t count_outliers(const mk_bone_fit *fitting, double reach)
 {
     const mk_fit_point *points = mk_fitter_points(fitting->fitter);
     uint32_t count = 0;
@@ -168,7 +168,7 @@ static uint32_t count_outliers(const mk_fitting *fitting, double reach)
 }
 
 // What the fitter's bones and the residue of the rest would take at 16 bits, at the best design's frames.
-static double guess_bytes(const search *s, const mk_fitting *fitting, uint32_t outliers)
+static double guess_bytes(const search *s, const mk_bone_fit *fitting, uint32_t outliers)
 {
     const mk_trial *best = smallest(s, true);
     double frames = best ? (double)mk_trial_frames(s->court, best) : fitting->frames;
@@ -176,17 +176,17 @@ static double guess_bytes(const search *s, const mk_fitting *fitting, uint32_t o
     return table + frames * (16.0 * mk_fitter_bone_count(fitting->fitter) + 12.0 * outliers);
 }
 
-static bool try_fitted_rig(search *s, const mk_fitting *fitting)
+static bool try_fitted_rig(search *s, const mk_bone_fit *fitting)
 {
     const mk_court *court = s->court;
     mk_pool *pool = court->plan->pool;
-    mk_rig *rig = MK_NEW(court->job, pool, mk_rig, 1);
+    mk_baked_rig *rig = MK_NEW(court->job, pool, mk_baked_rig, 1);
     return rig && mk_fitted_rig(court->job, pool, fitting, rig) &&
            mk_survey_rig(court->job, pool, court->plan, court->landmarks, rig) && try_rig(s, rig);
 }
 
 // Adds bones by about half at a time, and tries each rig that might be the smallest so far.
-static bool climb(search *s, mk_fitting *fitting)
+static bool climb(search *s, mk_bone_fit *fitting)
 {
     mk_job *job = s->court->job;
     double reach = MISFIT_SHARES[0] * s->court->budget;
@@ -212,7 +212,7 @@ static bool climb(search *s, mk_fitting *fitting)
     return true;
 }
 
-static bool try_fitting(search *s, const mk_rig *own)
+static bool try_fitting(search *s, const mk_baked_rig *own)
 {
     const mk_court *court = s->court;
     const mk_bake_plan *plan = court->plan;
@@ -221,7 +221,7 @@ static bool try_fitting(search *s, const mk_rig *own)
     uint32_t misfits = flags ? count_misfits(own, tolerance_for(court, 1), flags) : 0;
     // Fitting takes seconds, so the residue must be a fair part of the bake.
     double residue_bytes = 12.0 * misfits * (double)mk_total_frames(&plan->manifest);
-    mk_fitting fitting;
+    mk_bone_fit fitting;
     bool ok =
         flags && (misfits < 8 || (smallest(s, true) && residue_bytes < 0.2 * (double)bytes_to_beat(s)) ||
                   (mk_fitting_begin(court->job, &pool, plan, own, flags, MOST_FITTED_BONES, &fitting) &&
@@ -237,7 +237,7 @@ static bool try_designs(search *s)
     mk_bake_mode mode = mk_wanted_mode(options);
     if (mode == MK_MODE_VERTEX)
         return try_vertex_mode(s);
-    const mk_rig *rig = mk_first_rig(s->court);
+    const mk_baked_rig *rig = mk_first_rig(s->court);
     if (!rig)
         return false;
     bool bones_help = count_misfits(rig, tolerance_for(s->court, 0), NULL) < 0.9 * rig->binding.slot_count;

@@ -16,7 +16,7 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-static mk_span trimmed(mk_span span)
+static mk_text_span trimmed(mk_text_span span)
 {
     while (span.at < span.end && is_blank(*span.at))
         span.at++;
@@ -49,13 +49,13 @@ bool mk_lines_begin(mk_job *job, mk_pool *pool, mk_bytes raw, const char *encodi
         return false;
     const char *start = text.size ? text.data : "";
     *lines = (mk_lines){.job = job, .rest = {start, start + text.size}, .joined = mk_buffer_make(job, pool)};
-    mk_span body = trimmed(lines->rest);
+    mk_text_span body = trimmed(lines->rest);
     if (memchr(body.at, 0, (size_t)(body.end - body.at)))
         return mk_bad_input(job, "this is not UTF-8 text; if it is UTF-16, pass --text-encoding UTF-16");
     return true;
 }
 
-static mk_span take_raw_line(mk_lines *lines)
+static mk_text_span take_raw_line(mk_lines *lines)
 {
     const char *start = lines->rest.at, *end = lines->rest.end, *stop = start;
     while (stop < end && *stop != '\n' && *stop != '\r')
@@ -65,29 +65,29 @@ static mk_span take_raw_line(mk_lines *lines)
         next++;
     lines->rest.at = next;
     lines->number++;
-    return trimmed((mk_span){start, stop});
+    return trimmed((mk_text_span){start, stop});
 }
 
-static bool is_continued(mk_span line)
+static bool is_continued(mk_text_span line)
 {
     return line.at < line.end && line.end[-1] == '\\';
 }
 
-static mk_span join_lines(mk_lines *lines, mk_span line)
+static mk_text_span join_lines(mk_lines *lines, mk_text_span line)
 {
     mk_buffer *joined = &lines->joined;
     joined->size = 0;
     for (; is_continued(line); line = take_raw_line(lines)) {
-        mk_span part = trimmed((mk_span){line.at, line.end - 1});
+        mk_text_span part = trimmed((mk_text_span){line.at, line.end - 1});
         mk_append(joined, part.at, (size_t)(part.end - part.at));
         mk_append_char(joined, ' ');
     }
     mk_append(joined, line.at, (size_t)(line.end - line.at));
-    return joined->failed ? (mk_span){line.at, line.at}
-                          : trimmed((mk_span){joined->data, joined->data + joined->size});
+    return joined->failed ? (mk_text_span){line.at, line.at}
+                          : trimmed((mk_text_span){joined->data, joined->data + joined->size});
 }
 
-bool mk_next_line(mk_lines *lines, mk_span *line)
+bool mk_next_line(mk_lines *lines, mk_text_span *line)
 {
     while (lines->rest.at < lines->rest.end && !mk_job_failed(lines->job)) {
         *line = take_raw_line(lines);
@@ -101,15 +101,15 @@ bool mk_next_line(mk_lines *lines, mk_span *line)
     return false;
 }
 
-static void skip_blanks(mk_span *line)
+static void skip_blanks(mk_text_span *line)
 {
     while (line->at < line->end && is_blank(*line->at))
         line->at++;
 }
 
-mk_span mk_take_word(mk_span *line)
+mk_text_span mk_take_word(mk_text_span *line)
 {
-    mk_span word = {line->at, line->at};
+    mk_text_span word = {line->at, line->at};
     while (word.end < line->end && !is_blank(*word.end))
         word.end++;
     line->at = word.end;
@@ -118,10 +118,10 @@ mk_span mk_take_word(mk_span *line)
 }
 
 // Exporters that print in the user's locale write "1,5". Returns where the number stops, or NULL.
-static const char *parse_decimal_comma(mk_span line, const char *comma, double *value)
+static const char *parse_decimal_comma(mk_text_span line, const char *comma, double *value)
 {
     char text[64];
-    mk_span word = mk_take_word(&line);
+    mk_text_span word = mk_take_word(&line);
     size_t length = (size_t)(word.end - word.at);
     if (length > sizeof text || memchr(word.at, '.', length))
         return NULL;
@@ -131,7 +131,7 @@ static const char *parse_decimal_comma(mk_span line, const char *comma, double *
 }
 
 // Returns where the word stops, or NULL if it is not a number.
-static const char *parse_number(mk_span line, double *value)
+static const char *parse_number(mk_text_span line, double *value)
 {
     const char *stop = mk_parse_printed_double(line.at, line.end, value);
     if (!stop || stop == line.end || is_blank(*stop) || *stop == '#')
@@ -142,7 +142,7 @@ static const char *parse_number(mk_span line, double *value)
     return stray_separator ? stop + 1 : NULL;
 }
 
-uint32_t mk_take_numbers(mk_span *line, float *values, uint32_t capacity)
+uint32_t mk_take_numbers(mk_text_span *line, float *values, uint32_t capacity)
 {
     uint32_t count = 0;
     while (count < capacity && line->at < line->end) {
@@ -157,7 +157,7 @@ uint32_t mk_take_numbers(mk_span *line, float *values, uint32_t capacity)
     return count;
 }
 
-bool mk_span_is(mk_span span, const char *word)
+bool mk_span_is(mk_text_span span, const char *word)
 {
     for (; span.at < span.end && *word; span.at++, word++)
         if ((*span.at >= 'A' && *span.at <= 'Z' ? *span.at - 'A' + 'a' : *span.at) != *word)
@@ -165,7 +165,7 @@ bool mk_span_is(mk_span span, const char *word)
     return span.at == span.end && !*word;
 }
 
-char *mk_span_copy(mk_job *job, mk_pool *pool, mk_span span)
+char *mk_span_copy(mk_job *job, mk_pool *pool, mk_text_span span)
 {
     size_t length = (size_t)(span.end - span.at);
     if (length >= 2 && *span.at == '"' && memchr(span.at + 1, '"', length - 1) == span.end - 1)

@@ -24,7 +24,7 @@ typedef struct reader {
 } reader;
 
 // One number stands for all three. Spectral and XYZ colours leave it as it is.
-static void read_color(mk_span line, float *red, float *green, float *blue)
+static void read_color(mk_text_span line, float *red, float *green, float *blue)
 {
     float v[3] = {0};
     uint32_t count = mk_take_numbers(&line, v, 3);
@@ -35,7 +35,7 @@ static void read_color(mk_span line, float *red, float *green, float *blue)
     *blue = fmaxf(v[count == 3 ? 2 : 0], 0);
 }
 
-static void read_finite(mk_span *line, float *values, uint32_t most)
+static void read_finite(mk_text_span *line, float *values, uint32_t most)
 {
     float read[3];
     for (uint32_t i = 0, count = mk_take_numbers(line, read, most); i < count; i++)
@@ -44,11 +44,11 @@ static void read_finite(mk_span *line, float *values, uint32_t most)
 }
 
 // Takes one option off the line, if that is what comes next.
-static bool take_option(mk_span *line, mk_texture *texture)
+static bool take_option(mk_text_span *line, mk_texture *texture)
 {
     static const char *const with_a_word[] = {"-blendu",  "-blendv", "-cc",     "-boost",
                                               "-imfchan", "-type",   "-texres", "-colorspace"};
-    mk_span rest = *line, option = mk_take_word(&rest);
+    mk_text_span rest = *line, option = mk_take_word(&rest);
     bool scale = mk_span_is(option, "-s");
     if (scale || mk_span_is(option, "-o")) {
         float v[3] = {scale, scale, scale};
@@ -74,25 +74,25 @@ static bool take_option(mk_span *line, mk_texture *texture)
 }
 
 // The file name may have spaces, and options on either side.
-static bool read_map(reader *r, mk_span line, entry *to, mk_texture_role role)
+static bool read_map(reader *r, mk_text_span line, entry *to, mk_texture_role role)
 {
     mk_texture *texture = &to->material.textures[role];
     *texture = mk_default_material().textures[role];
-    mk_span name = {NULL, NULL};
+    mk_text_span name = {NULL, NULL};
     while (line.at < line.end) {
         if (take_option(&line, texture))
             continue;
-        mk_span word = mk_take_word(&line);
+        mk_text_span word = mk_take_word(&line);
         if (mk_span_is(word, "#"))
             break;
-        name = (mk_span){name.at ? name.at : word.at, word.end};
+        name = (mk_text_span){name.at ? name.at : word.at, word.end};
     }
     texture->offset.y = mk_mtl_flip_offset(texture->offset.y, texture->scale.y);
     to->files[role] = name.at ? mk_span_copy(r->job, &r->pool, name) : NULL;
     return !mk_job_failed(r->job);
 }
 
-static void read_scalar(mk_span keyword, float value, entry *to)
+static void read_scalar(mk_text_span keyword, float value, entry *to)
 {
     mk_material *material = &to->material;
     if (mk_span_is(keyword, "d")) {
@@ -113,13 +113,13 @@ static void read_scalar(mk_span keyword, float value, entry *to)
     }
 }
 
-static bool is_map(mk_span keyword)
+static bool is_map(mk_text_span keyword)
 {
-    return (keyword.end - keyword.at > 4 && mk_span_is((mk_span){keyword.at, keyword.at + 4}, "map_")) ||
+    return (keyword.end - keyword.at > 4 && mk_span_is((mk_text_span){keyword.at, keyword.at + 4}, "map_")) ||
            mk_span_is(keyword, "disp") || mk_span_is(keyword, "decal") || mk_span_is(keyword, "refl");
 }
 
-static bool read_property(reader *r, mk_span keyword, mk_span line, entry *to)
+static bool read_property(reader *r, mk_text_span keyword, mk_text_span line, entry *to)
 {
     mk_material *m = &to->material;
     float value = 0;
@@ -154,8 +154,8 @@ static bool read_statements(reader *r, mk_bytes contents)
     if (!mk_lines_begin(r->job, &r->pool, contents, r->request->options->text_encoding, &lines))
         return false;
     entry *current = NULL;
-    for (mk_span line; mk_next_line(&lines, &line);) {
-        mk_span keyword = mk_take_word(&line);
+    for (mk_text_span line; mk_next_line(&lines, &line);) {
+        mk_text_span keyword = mk_take_word(&line);
         if (mk_span_is(keyword, "newmtl")) {
             const char *name = mk_span_copy(r->job, &r->pool, line);
             uint32_t number = name ? mk_names_value(r->wanted, 0, name) : MK_NONE;
@@ -193,9 +193,9 @@ enum {
 };
 
 // One of several names, in which a space may be escaped with a backslash.
-static const char *take_library_name(reader *r, mk_span *line)
+static const char *take_library_name(reader *r, mk_text_span *line)
 {
-    mk_span name = mk_take_word(line);
+    mk_text_span name = mk_take_word(line);
     while (name.at < name.end && name.end[-1] == '\\' && line->at < line->end)
         name.end = mk_take_word(line).end;
     char *text = mk_span_copy(r->job, &r->pool, name), *to = text;
@@ -210,7 +210,7 @@ static bool read_libraries_of(reader *r, const char *names)
     bool found = false;
     if (!try_library(r, names, &found))
         return false;
-    mk_span line = {names, names + strlen(names)};
+    mk_text_span line = {names, names + strlen(names)};
     bool several = !found && strpbrk(names, " \t");
     for (int i = 0; several && i < MOST_ON_A_LINE && !mk_span_is_spent(line); i++)
         if (!try_library(r, take_library_name(r, &line), &found))

@@ -23,11 +23,11 @@ typedef struct corner {
 } corner;
 
 // Returns how many there were, or 0 on failure.
-static uint32_t read_numbers(parser *p, mk_span line, float *values, uint32_t least, uint32_t most)
+static uint32_t read_numbers(parser *p, mk_text_span line, float *values, uint32_t least, uint32_t most)
 {
     uint32_t count = mk_take_numbers(&line, values, most);
     if (count < most && !mk_span_is_spent(line)) {
-        mk_span word = mk_take_word(&line);
+        mk_text_span word = mk_take_word(&line);
         return mk_bad_input(p->job, "'%.*s' is not a number", MK_SPAN_TEXT(word));
     }
     return count >= least ? count : mk_bad_input(p->job, "expected %u numbers, but found %u", least, count);
@@ -41,7 +41,7 @@ static bool pad_colors(parser *p, uint32_t count)
     return true;
 }
 
-static bool read_point(parser *p, mk_span line)
+static bool read_point(parser *p, mk_text_span line)
 {
     mk_obj_file *file = p->file;
     float v[7] = {[6] = -1};
@@ -57,7 +57,7 @@ static bool read_point(parser *p, mk_span line)
     return MK_PUSH(p->job, p->pool, &file->points, point);
 }
 
-static bool read_uv(parser *p, mk_span line)
+static bool read_uv(parser *p, mk_text_span line)
 {
     float v[2] = {0};
     return read_numbers(p, line, v, 1, 2) &&
@@ -65,7 +65,7 @@ static bool read_uv(parser *p, mk_span line)
                    (mk_vec2){isfinite(v[0]) ? v[0] : 0, isfinite(v[1]) ? 1 - v[1] : 1});
 }
 
-static bool read_normal(parser *p, mk_span line)
+static bool read_normal(parser *p, mk_text_span line)
 {
     float v[3] = {0};
     return read_numbers(p, line, v, 3, 3) &&
@@ -80,7 +80,7 @@ static uint32_t resolve(int64_t index, uint32_t count)
 }
 
 // "1", "1/2", "1//3" or "1/2/3"; also "1//", with empty fields.
-static bool read_corner(parser *p, mk_span word, corner *result)
+static bool read_corner(parser *p, mk_text_span word, corner *result)
 {
     int64_t fields[3] = {0};
     const char *at = mk_parse_integer(word.at, word.end, &fields[0]);
@@ -123,7 +123,7 @@ static bool end_face(parser *p)
            MK_PUSH(p->job, p->pool, &file->face_groups, p->smoothing);
 }
 
-static bool read_element(parser *p, mk_span line, mk_topology topology)
+static bool read_element(parser *p, mk_text_span line, mk_topology topology)
 {
     corner previous = {0}, next = {0};
     uint32_t count = 0;
@@ -143,14 +143,14 @@ static bool read_element(parser *p, mk_span line, mk_topology topology)
 }
 
 // The whole rest of the line: names have spaces, and 3ds Max's have '#'.
-static bool read_name(parser *p, mk_span line, const char **name)
+static bool read_name(parser *p, mk_text_span line, const char **name)
 {
     *name = mk_span_copy(p->job, p->pool, line);
     p->run_changed = true;
     return *name && mk_check_name_length(p->job, (size_t)(line.end - line.at));
 }
 
-static bool read_object(parser *p, mk_span line)
+static bool read_object(parser *p, mk_text_span line)
 {
     mk_obj_object object = {.first_point = p->file->points.count};
     p->run.object = p->file->objects.count;
@@ -158,16 +158,16 @@ static bool read_object(parser *p, mk_span line)
     return read_name(p, line, &object.name) && MK_PUSH(p->job, p->pool, &p->file->objects, object);
 }
 
-static void read_smoothing(parser *p, mk_span line)
+static void read_smoothing(parser *p, mk_text_span line)
 {
-    mk_span word = mk_take_word(&line);
+    mk_text_span word = mk_take_word(&line);
     int64_t group = 0;
     if (!mk_parse_integer(word.at, word.end, &group))
         group = mk_span_is(word, "on");
     p->smoothing = (uint32_t)group;
 }
 
-static bool is_any(mk_span keyword, const char *const *words, size_t count)
+static bool is_any(mk_text_span keyword, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (mk_span_is(keyword, words[i]))
@@ -175,7 +175,7 @@ static bool is_any(mk_span keyword, const char *const *words, size_t count)
     return false;
 }
 
-static bool pass_over(parser *p, mk_span keyword)
+static bool pass_over(parser *p, mk_text_span keyword)
 {
     static const char *const free_form[] = {"vp",   "cstype", "deg",  "bmat", "step", "curv", "curv2", "surf",
                                             "parm", "trim",   "hole", "scrv", "sp",   "end",  "con"};
@@ -188,9 +188,9 @@ static bool pass_over(parser *p, mk_span keyword)
     return !mk_job_failed(p->job);
 }
 
-static bool read_statement(parser *p, mk_span line)
+static bool read_statement(parser *p, mk_text_span line)
 {
-    mk_span keyword = mk_take_word(&line);
+    mk_text_span keyword = mk_take_word(&line);
     if (mk_span_is(keyword, "v"))
         return read_point(p, line);
     if (mk_span_is(keyword, "f") || mk_span_is(keyword, "fo"))
@@ -282,7 +282,7 @@ bool mk_obj_parse(mk_job *job, mk_pool *pool, mk_bytes contents, const mk_load_o
         !MK_PUSH(job, pool, &file->objects, (mk_obj_object){"", 0}))
         return false;
     double size = (double)(p.lines.rest.end - p.lines.rest.at);
-    mk_span line;
+    mk_text_span line;
     for (uint64_t count = 1; mk_next_line(&p.lines, &line) && read_statement(&p, line); count++)
         if (count % 65536 == 0)
             mk_progress(job, "reading", 1 - (double)(p.lines.rest.end - p.lines.rest.at) / size);

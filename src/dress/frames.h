@@ -1,0 +1,22 @@
+// Comparing and combining the frames of bones.
+#ifndef MK_DRESS_FRAMES_H
+#define MK_DRESS_FRAMES_H
+
+#include "math/affine.h"
+
+// b's inverse, then a; and a's inverse after b. A matrix with no inverse counts as the identity.
+mk_affine mk_affine_over(const mk_affine *a, const mk_affine *b);
+mk_affine mk_affine_within(const mk_affine *a, const mk_affine *b);
+// The factor of its volume's cube root.
+float mk_affine_size(const mk_affine *m);
+mk_affine mk_similarity(mk_quat turn, float scale);
+
+enum {
+    MK_UPRIGHT_TURNS = 4, // the first ones, about Y; the very first is none
+    MK_QUARTER_TURNS = 24,
+};
+
+// The rotations that take axes to axes.
+mk_quat mk_quarter_turn(uint32_t index);
+
+#endif

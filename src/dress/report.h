@@ -1,0 +1,11 @@
+// Telling the caller how bones were paired.
+#ifndef MK_DRESS_REPORT_H
+#define MK_DRESS_REPORT_H
+
+#include "dress/dress.h"
+
+// To the fitting's callback and its record.
+bool mk_report_pairs(mk_job *job, mk_pool *pool, const mk_pairs *pairs, mk_addition_kind kind,
+                     const mk_fitting *fitting);
+
+#endif

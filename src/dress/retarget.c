@@ -1,0 +1,239 @@
+#include "dress/retarget.h"
+
+#include "dress/align.h"
+#include "dress/tracks.h"
+#include "eval/pose.h"
+
+// Where a driven bone stands.
+typedef enum stand {
+    STAND_FIXED,      // at `offset` in its parent
+    STAND_SLIDING,    // where its source has slid in its own parent, plus `offset`
+    STAND_TRAVELLING, // where its source has travelled in the world, plus `offset`
+    STAND_FOLLOWING,  // at `offset` in the `leader`, which is not above it: an IK foot at the end of its shin
+} stand;
+
+// A target bone that a source bone drives. With `relative` the source bone in the space of `source_parent`,
+// its local matrix is  before * relative * after, but for the translation.
+typedef struct drive {
+    uint32_t source, target;
+    uint32_t source_parent; // drives the nearest driven bone above the target; MK_NONE is the world
+    mk_affine before, after;
+    stand stand;
+    mk_vec3 offset;
+    uint32_t leader;
+} drive;
+
+struct mk_retargeter {
+    const mk_pairs *pairs;
+    const mk_affine *links;
+    mk_affine world_link;
+    bool one_skeleton; // in two poses, so that there are no differences to make up for
+    mk_pose pose, result;
+    MK_ARRAY(drive) drives; // the source's parents first
+};
+
+static float leg_length(const mk_rig *rig)
+{
+    uint32_t thigh = mk_find_part(rig, MK_PART_THIGH, MK_SIDE_LEFT);
+    uint32_t shin = mk_find_part(rig, MK_PART_SHIN, MK_SIDE_LEFT);
+    uint32_t foot = mk_find_part(rig, MK_PART_FOOT, MK_SIDE_LEFT);
+    if (thigh == MK_NONE || shin == MK_NONE || foot == MK_NONE)
+        return 0;
+    return mk_bone_distance(rig, thigh, shin) + mk_bone_distance(rig, shin, foot);
+}
+
+// A stride is as long as the legs make it.
+static float travel_scale(const mk_pairs *pairs, const mk_alignment *alignment)
+{
+    float source = leg_length(&pairs->source), target = leg_length(&pairs->target);
+    return source > 0 && isnormal(target / source) ? target / source : alignment->ratio;
+}
+
+static bool is_driven(const mk_pairs *pairs, uint32_t target)
+{
+    uint32_t source = pairs->from[target];
+    return source != MK_NONE && pairs->target.bones[target].skeletal == pairs->source.bones[source].skeletal;
+}
+
+static mk_affine frame_or_world(const mk_rig *rig, uint32_t bone)
+{
+    return bone == MK_NONE ? MK_AFFINE_IDENTITY : rig->bones[bone].frame;
+}
+
+// A root only carries the body about. It may stand on the floor in one rig and in the hips in another.
+static bool is_root(const mk_pairs *pairs, uint32_t source)
+{
+    if (source == MK_NONE)
+        return true;
+    const mk_bone *bone = &pairs->target.bones[pairs->to[source]];
+    uint32_t above = mk_paired_ancestor(pairs, source);
+    return !bone->skeletal ||
+           (pairs->target.joint_count > 0 && !bone->weighted && bone->part == MK_PART_NONE &&
+            (above == MK_NONE || !pairs->source.bones[above].skeletal));
+}
+
+// `parent` is the frame of the target's parent.
+static void plan_stand(const mk_retargeter *r, const mk_affine *parent, drive *d)
+{
+    const mk_rig *source = &r->pairs->source, *target = &r->pairs->target;
+    const mk_bone *from = &source->bones[d->source], *to = &target->bones[d->target];
+    uint32_t above = mk_paired_ancestor(r->pairs, d->source);
+    bool is_hips = from->part == MK_PART_HIPS && to->part == MK_PART_HIPS;
+    if (r->one_skeleton && from->skeletal && !is_hips && above == d->source_parent) {
+        d->stand = STAND_SLIDING;
+    } else if (is_hips || (is_root(r->pairs, d->source_parent) && is_root(r->pairs, above))) {
+        d->stand = STAND_TRAVELLING;
+        if (!r->one_skeleton)
+            d->offset =
+                mk_sub(to->frame.translation, mk_affine_point(&r->world_link, from->frame.translation));
+    } else if (!is_root(r->pairs, above) && !mk_is_below(target, d->target, r->pairs->to[above])) {
+        d->stand = STAND_FOLLOWING;
+        d->leader = r->pairs->to[above];
+        d->offset = mk_affine_within(&target->bones[d->leader].frame, &to->frame).translation;
+    } else {
+        // Through bones that the target lacks it would be stretched as those bend.
+        d->stand = d->source_parent == from->parent ? STAND_SLIDING : STAND_FIXED;
+        d->offset = mk_affine_within(parent, &to->frame).translation;
+        mk_affine source_parent = frame_or_world(source, d->source_parent);
+        if (d->stand == STAND_SLIDING)
+            d->offset = mk_sub(
+                d->offset,
+                mk_affine_point(&d->before, mk_affine_within(&source_parent, &from->frame).translation));
+    }
+}
+
+static drive plan_drive(const mk_retargeter *r, uint32_t source)
+{
+    const mk_pairs *pairs = r->pairs;
+    const mk_node *nodes = pairs->target.scene->nodes.items;
+    drive d = {.source = source, .target = pairs->to[source]};
+    // Bones in between stay at rest.
+    mk_affine between = MK_AFFINE_IDENTITY;
+    uint32_t anchor = nodes[d.target].parent;
+    for (; anchor != MK_NONE && !is_driven(pairs, anchor); anchor = nodes[anchor].parent) {
+        mk_affine local = mk_affine_from_transform(&nodes[anchor].rest);
+        between = mk_affine_mul(&local, &between);
+    }
+    d.source_parent = anchor == MK_NONE ? MK_NONE : pairs->from[anchor];
+    d.before = mk_affine_within(&between, anchor == MK_NONE ? &r->world_link : &r->links[d.source_parent]);
+    mk_affine_invert(&r->links[source], &d.after);
+    mk_affine parent = frame_or_world(&pairs->target, anchor);
+    parent = mk_affine_mul(&parent, &between);
+    plan_stand(r, &parent, &d);
+    return d;
+}
+
+// Rigs that rest alike need no other reference, whatever their meshes were bound in.
+static bool choose_reference_pose(mk_job *job, mk_pool *pool, mk_pairs *pairs)
+{
+    mk_pairs resting = *pairs;
+    resting.source.bones = MK_COPY(job, pool, mk_bone, pairs->source.bones, pairs->source.count);
+    resting.target.bones = MK_COPY(job, pool, mk_bone, pairs->target.bones, pairs->target.count);
+    if (!resting.source.bones || !resting.target.bones)
+        return false;
+    mk_rig_use_rest(&resting.source);
+    mk_rig_use_rest(&resting.target);
+    if (mk_align_rigs(&resting).congruent)
+        *pairs = resting;
+    return true;
+}
+
+mk_retargeter *mk_retargeter_create(mk_job *job, mk_pool *pool, mk_pairs *pairs)
+{
+    mk_retargeter *r = MK_NEW(job, pool, mk_retargeter, 1);
+    if (!r || !choose_reference_pose(job, pool, pairs) ||
+        !mk_pose_init(job, pool, &r->pose, pairs->source.scene) ||
+        !mk_pose_init(job, pool, &r->result, pairs->target.scene))
+        return NULL;
+    mk_alignment alignment = mk_align_rigs(pairs);
+    float scale = travel_scale(pairs, &alignment);
+    r->pairs = pairs;
+    r->one_skeleton = alignment.same_offsets && !alignment.congruent;
+    r->world_link = mk_similarity(alignment.turn, scale);
+    r->world_link.translation = alignment.placement.translation;
+    if (!(r->links = mk_link_bones(job, pool, pairs, &alignment, scale, false)))
+        return NULL;
+    for (uint32_t i = 0; i < pairs->source.count; i++) {
+        uint32_t target = pairs->to[i];
+        if (target != MK_NONE && pairs->from[target] == i && is_driven(pairs, target) &&
+            !MK_PUSH(job, pool, &r->drives, plan_drive(r, i)))
+            return NULL;
+    }
+    return r;
+}
+
+static mk_transform driven_local(const mk_retargeter *r, const drive *d)
+{
+    const mk_node *node = &r->pose.scene->nodes.items[d->source];
+    mk_affine relative = r->pose.worlds[d->source];
+    // The local transform is exact, and still there when the parent is scaled to nothing.
+    if (node->parent == d->source_parent &&
+        node->inheritance == r->pairs->target.scene->nodes.items[d->target].inheritance)
+        relative = mk_affine_from_transform(&r->pose.locals[d->source]);
+    else if (d->source_parent != MK_NONE)
+        relative = mk_affine_within(&r->pose.worlds[d->source_parent], &relative);
+    mk_affine local = mk_affine_mul(&relative, &d->after);
+    local = mk_affine_mul(&d->before, &local);
+    local.translation = d->stand == STAND_SLIDING ? mk_add(local.translation, d->offset) : d->offset;
+    return mk_affine_to_transform(&local);
+}
+
+static void place_in_world(mk_retargeter *r, const drive *d)
+{
+    mk_pose_update_worlds(&r->result);
+    mk_affine place = MK_AFFINE_IDENTITY;
+    if (d->stand == STAND_FOLLOWING)
+        place.translation = mk_affine_point(&r->result.worlds[d->leader], d->offset);
+    else
+        place.translation =
+            mk_add(mk_affine_point(&r->world_link, r->pose.worlds[d->source].translation), d->offset);
+    uint32_t parent = r->pairs->target.bones[d->target].parent;
+    if (parent != MK_NONE)
+        place = mk_affine_within(&r->result.worlds[parent], &place);
+    r->result.locals[d->target].translation = place.translation;
+}
+
+static void pose_target(mk_retargeter *r, const mk_clip *source, double time)
+{
+    mk_pose_sample(&r->pose, source, time);
+    for (uint32_t i = 0; i < r->drives.count; i++)
+        r->result.locals[r->drives.items[i].target] = driven_local(r, &r->drives.items[i]);
+    for (uint32_t i = 0; i < r->drives.count; i++)
+        if (r->drives.items[i].stand >= STAND_TRAVELLING)
+            place_in_world(r, &r->drives.items[i]);
+}
+
+static bool retarget(mk_job *job, mk_pool *pool, mk_retargeter *r, const mk_clip *source, mk_clip *clip)
+{
+    mk_key_plan sampling;
+    if (!mk_choose_key_times(job, pool, source, &sampling) ||
+        !mk_within_limit(job, MK_LIMIT_INFLATED_BYTES,
+                         (double)sampling.count * r->drives.count * sizeof(mk_transform)))
+        return false;
+    mk_transform *samples = MK_NEW_RAW(job, pool, mk_transform, (size_t)sampling.count * r->drives.count);
+    if (!samples)
+        return false;
+    for (uint32_t k = 0; k < sampling.count; k++) {
+        if (k % 256 == 255 && !mk_progress(job, "retargeting", (double)k / sampling.count))
+            return false;
+        pose_target(r, source, sampling.moments[k]);
+        for (uint32_t i = 0; i < r->drives.count; i++)
+            samples[(size_t)i * sampling.count + k] = r->result.locals[r->drives.items[i].target];
+    }
+    for (uint32_t i = 0; i < r->drives.count; i++) {
+        uint32_t node = r->drives.items[i].target;
+        if (!mk_add_sampled_tracks(job, clip, &sampling, node,
+                                   &r->pairs->target.scene->nodes.items[node].rest,
+                                   samples + (size_t)i * sampling.count))
+            return false;
+    }
+    return true;
+}
+
+bool mk_retarget_clip(mk_job *job, mk_retargeter *retargeter, const mk_clip *source, mk_clip *clip)
+{
+    mk_pool pool = mk_pool_make(job);
+    bool done = retarget(job, &pool, retargeter, source, clip);
+    mk_pool_free(&pool);
+    return done;
+}

@@ -1,0 +1,136 @@
+#include "load/load_warnings.h"
+
+#include "base/buffer.h"
+#include "base/hash.h"
+#include "load/load.h"
+
+// Joints of skins or, in a file of clips alone, every node.
+static bool *find_bones(mk_job *job, mk_pool *pool, const mk_scene *scene)
+{
+    bool *is_bone = MK_NEW(job, pool, bool, scene->nodes.count);
+    for (uint32_t i = 0; is_bone && i < scene->nodes.count; i++)
+        is_bone[i] = scene->instances.count == 0;
+    for (uint32_t s = 0; is_bone && s < scene->skins.count; s++) {
+        for (uint32_t j = 0; j < scene->skins.items[s].joint_count; j++)
+            is_bone[scene->skins.items[s].joints[j]] = true;
+    }
+    return is_bone;
+}
+
+// Appends a hash of each bone's name.
+static uint32_t hash_bone_names(const mk_scene *scene, const bool *is_bone, uint64_t *hashes)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < scene->nodes.count; i++) {
+        const char *name = scene->nodes.items[i].name;
+        if (is_bone[i] && name[0])
+            hashes[count++] = mk_hash(0, name, strlen(name));
+    }
+    return count;
+}
+
+bool mk_warn_of_repeated_rig(mk_job *job, const mk_scene *scene, const mk_scene *added)
+{
+    mk_pool pool = mk_pool_make(job);
+    const bool *our_bones = find_bones(job, &pool, scene);
+    const bool *their_bones = find_bones(job, &pool, added);
+    uint64_t *hashes = MK_NEW(job, &pool, uint64_t, (size_t)scene->nodes.count + added->nodes.count);
+    if (our_bones && their_bones && hashes) {
+        uint32_t ours = hash_bone_names(scene, our_bones, hashes);
+        uint32_t theirs = hash_bone_names(added, their_bones, hashes + ours);
+        const uint32_t *first = mk_first_equal(job, &pool, hashes, ours + theirs, sizeof *hashes);
+        uint32_t shared = 0;
+        for (uint32_t i = 0; first && i < theirs; i++)
+            shared += first[ours + i] < ours;
+        if (2 * shared > MK_MIN(ours, theirs))
+            mk_warn(
+                job,
+                "%u of its bones are also in an earlier model, and the two rigs will move separately; to "
+                "make "
+                "one character, give this file with --wear (for its meshes) or --clips-from (for its clips)",
+                shared);
+    }
+    mk_pool_free(&pool);
+    return !mk_job_failed(job);
+}
+
+// So that a shell passes it, and the glob matches it, as it is.
+static void append_quoted(mk_buffer *text, const char *name)
+{
+    mk_append_char(text, '\'');
+    for (const char *c = name; *c; c++) {
+        if (*c == '\'')
+            mk_append_text(text, "'\\'");
+        mk_append_char(text, *c);
+    }
+    mk_append_char(text, '\'');
+}
+
+bool mk_warn_of_hidden_meshes(mk_job *job, const mk_scene *scene)
+{
+    enum {
+        MOST_NAMED = 16
+    };
+    mk_pool pool = mk_pool_make(job);
+    bool *hidden = MK_NEW(job, &pool, bool, scene->nodes.count);
+    for (uint32_t i = 0; hidden && i < scene->nodes.count; i++) {
+        const mk_node *node = &scene->nodes.items[i];
+        hidden[i] = node->hidden || (node->parent != MK_NONE && hidden[node->parent]);
+    }
+    mk_buffer flags = mk_buffer_make(job, &pool);
+    uint32_t count = 0;
+    for (uint32_t i = 0; hidden && i < scene->instances.count; i++) {
+        uint32_t node = scene->instances.items[i].node;
+        if (hidden[node] && count++ < MOST_NAMED) {
+            mk_append_text(&flags, " --exclude ");
+            append_quoted(&flags, mk_instance_name(scene, i));
+        }
+        hidden[node] = false;
+    }
+    if (count > 0 && !flags.failed)
+        mk_warn(job, "%u hidden %s included; to leave %s out, add%s%s", count,
+                count == 1 ? "mesh is" : "meshes are", count == 1 ? "it" : "them", flags.data,
+                count > MOST_NAMED ? " and so on" : "");
+    mk_pool_free(&pool);
+    return !mk_job_failed(job);
+}
+
+bool mk_warn_of_repeated_clip_names(mk_job *job, const mk_scene *scene)
+{
+    mk_pool pool = mk_pool_make(job);
+    uint32_t count = scene->clips.count;
+    uint64_t *hashes = MK_NEW(job, &pool, uint64_t, count);
+    for (uint32_t i = 0; hashes && i < count; i++)
+        hashes[i] = mk_hash(0, scene->clips.items[i]->name, strlen(scene->clips.items[i]->name));
+    const uint32_t *first = hashes ? mk_first_equal(job, &pool, hashes, count, sizeof *hashes) : NULL;
+    uint32_t repeat = 0;
+    while (first && repeat < count && first[repeat] == repeat)
+        repeat++;
+    if (first && repeat < count)
+        mk_warn(job,
+                "clips #%u and #%u are both called '%s'; they play separately, and a name finds only the "
+                "first, so choose the others by #INDEX",
+                first[repeat], repeat, scene->clips.items[repeat]->name);
+    mk_pool_free(&pool);
+    return !mk_job_failed(job);
+}
+
+void mk_warn_of_unused_options(mk_job *job, const char *const *paths, uint32_t count,
+                               const mk_load_options *options)
+{
+    bool all_have_space = true;
+    for (uint32_t i = 0; i < count; i++)
+        all_have_space &= !mk_lacks_space(paths[i]);
+    // A folder may hold any kind of model.
+    for (uint32_t i = 0; i < options->addition_count; i++)
+        all_have_space &=
+            !mk_lacks_space(options->additions[i].path) && mk_is_model_path(options->additions[i].path);
+    if (all_have_space && (options->up != MK_UP_Y || options->metres_per_unit > 0))
+        mk_warn(job, "the file gives its own unit and axes, so --unit and --up are ignored; --scale and "
+                     "--rotate correct any model");
+    if (all_have_space && !options->cache && options->ticks_per_second > 0)
+        mk_warn(job,
+                "the file gives its own timing, so --ticks-per-second is ignored; --fps sets a bake's rate");
+    if (options->cache_in_world_space && !options->cache)
+        mk_warn(job, "--cache-space has no effect without --cache");
+}

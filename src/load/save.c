@@ -1,0 +1,125 @@
+#include "load/save.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "format/fbx/fbx.h"
+#include "format/gltf/gltf.h"
+#include "format/obj/obj.h"
+#include "format/xfile/xfile.h"
+#include "ops/lower/lower.h"
+#include "ops/snapshot.h"
+
+typedef struct format {
+    const char *extension;
+    mk_writer *write;
+    mk_lowering lowering; // unused by OBJ, which takes a snapshot
+    bool binary;
+} format;
+
+static const format formats[] = {
+    {".glb", mk_write_gltf, MK_LOWER_FOR_GLTF, true}, {".gltf", mk_write_gltf, MK_LOWER_FOR_GLTF, false},
+    {".fbx", mk_write_fbx, MK_LOWER_FOR_FBX, true},   {".x", mk_write_xfile, MK_LOWER_FOR_XFILE, false},
+    {".obj", mk_write_obj, MK_LOWER_FOR_GLTF, false},
+};
+
+static const format *format_of(mk_job *job, const char *name)
+{
+    for (size_t i = 0; i < MK_COUNT(formats); i++) {
+        if (mk_equal_ignoring_case(mk_path_extension(name), formats[i].extension))
+            return &formats[i];
+    }
+    (void)mk_fail(job, MK_ERROR_UNSUPPORTED,
+                  "unknown kind of output; meshkiln writes .glb, .gltf, .fbx, .x and .obj");
+    return NULL;
+}
+
+static mk_scene *frozen_for_obj(mk_job *job, const mk_scene *scene)
+{
+    bool deforms = scene->clips.count > 0 || scene->skins.count > 0;
+    for (uint32_t i = 0; i < scene->meshes.count; i++)
+        deforms |= scene->meshes.items[i]->morph_count > 0;
+    if (deforms)
+        mk_warn(job,
+                "OBJ holds no clips, skins or morphs, so they are dropped and the default pose is written");
+    return mk_snapshot(job, scene, NULL, 0);
+}
+
+bool mk_write_model(mk_job *job, mk_output *output, const char *name, const mk_scene *scene,
+                    const mk_save_options *options)
+{
+    const format *kind = format_of(job, name);
+    if (!kind)
+        return false;
+    bool is_xfile = kind->write == mk_write_xfile;
+    mk_write_request request = {output, name, kind->binary || (is_xfile && options && options->binary),
+                                options && options->flatten};
+    if (options && !is_xfile && (options->binary || options->flatten))
+        mk_warn(job, "--binary and --flatten are for .x files, and are ignored");
+    mk_scene *lowered =
+        kind->write == mk_write_obj ? frozen_for_obj(job, scene) : mk_lower(job, scene, kind->lowering);
+    bool done = lowered && kind->write(job, &request, lowered);
+    mk_scene_destroy(lowered);
+    return done;
+}
+
+// Not for a bake's mesh, whose engine files carry this themselves.
+static void warn_of_lost_back_faces(mk_job *job, const mk_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->materials.count; i++) {
+        if (scene->materials.items[i].double_sided) {
+            mk_warn(job, "only glTF can say that a material, such as '%s', is double-sided",
+                    scene->materials.items[i].name);
+            return;
+        }
+    }
+}
+
+// With no `folder`, to memory.
+static mk_output *stage(mk_job *job, const mk_scene *scene, const char *folder, const char *name,
+                        const mk_save_options *theirs)
+{
+    mk_save_options options;
+    if (!MK_READ_OPTIONS(job, mk_save_options, &options, theirs) || !format_of(job, name) ||
+        !mk_scene_validate(job, scene, false))
+        return NULL;
+    if (format_of(job, name)->write != mk_write_gltf)
+        warn_of_lost_back_faces(job, scene);
+    mk_output *output = mk_output_begin(job, folder, name);
+    if (output && mk_write_model(job, output, name, scene, &options))
+        return output;
+    mk_output_end(output);
+    return NULL;
+}
+
+mk_status mk_save(const mk_context *context, const mk_scene *scene, const char *path,
+                  const mk_save_options *options, mk_error *error)
+{
+    mk_job job;
+    if (!mk_job_begin(&job, context) || !MK_GIVEN(&job, scene) || !MK_GIVEN(&job, path))
+        return mk_job_end(&job, error);
+    mk_job_enter_file(&job, path);
+    mk_pool pool = mk_pool_make(&job);
+    const char *folder = mk_path_folder(&job, &pool, path);
+    mk_output *output = folder ? stage(&job, scene, folder, mk_path_name(path), options) : NULL;
+    if (output)
+        mk_output_commit(
+            &job, output,
+            &(mk_commit){.inputs = scene->sources.files.items, .input_count = scene->sources.files.count});
+    mk_output_end(output);
+    mk_pool_free(&pool);
+    return mk_job_end(&job, error);
+}
+
+mk_status mk_save_memory(const mk_context *context, const mk_scene *scene, const char *name,
+                         const mk_save_options *options, mk_files **files, mk_error *error)
+{
+    mk_job job;
+    bool begun = mk_job_begin(&job, context) && MK_GIVEN(&job, scene) && MK_GIVEN(&job, name);
+    if (MK_GIVEN(&job, files)) {
+        mk_job_enter_file(&job, name);
+        mk_output *output = begun ? stage(&job, scene, NULL, mk_path_name(name), options) : NULL;
+        *files = output ? mk_output_take_files(&job, output) : NULL;
+        mk_output_end(output);
+    }
+    return mk_job_end(&job, error);
+}

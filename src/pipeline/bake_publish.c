@@ -1,0 +1,126 @@
+#include "pipeline/bake_publish.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "load/recipe.h"
+#include "pipeline/crowd.h"
+
+#include <string.h>
+
+// From the disk, where the output goes, even if the caller serves the models from elsewhere.
+static bool read_earlier_manifest(mk_job *job, mk_pool *pool, const char *path, mk_bake_site *site)
+{
+    mk_context context = job->context;
+    mk_source_list *files_read = job->files_read;
+    job->context.open_file = NULL;
+    job->context.close_file = NULL;
+    job->files_read = NULL;
+    mk_bytes text;
+    bool is_manifest = true;
+    bool ok = !mk_file_exists(job, path) ||
+              (mk_read_file(job, pool, path, &text) &&
+               mk_manifest_owned_files(job, pool, text, &is_manifest, &site->owned, &site->owned_count));
+    job->context = context;
+    job->files_read = files_read;
+    if (ok && !is_manifest) {
+        mk_job_enter_file(job, path);
+        return mk_fail(job, MK_ERROR_IO,
+                       "this file is in the way and is not a bake's manifest; move it, or give "
+                       "another --name or folder");
+    }
+    return ok;
+}
+
+bool mk_open_bake_site(mk_job *job, const mk_bake_plan *plan, const char *folder, mk_bake_site *site)
+{
+    *site = (mk_bake_site){.folder = folder,
+                           .manifest = mk_format(job, plan->pool, "%s.bake.json", plan->options.name)};
+    if (!site->manifest)
+        return false;
+    const char *path = folder ? mk_path_join(job, plan->pool, folder, site->manifest) : NULL;
+    if (folder && (!path || !read_earlier_manifest(job, plan->pool, path, site)))
+        return false;
+    site->output = mk_output_begin(job, folder, site->manifest);
+    if (site->output)
+        mk_output_reclaim(site->output, site->owned, site->owned_count);
+    return site->output != NULL;
+}
+
+const char *mk_bake_file_name(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site,
+                              const char *ending)
+{
+    const char *name = mk_format(job, plan->pool, "%s%s", plan->options.name, ending);
+    if (!name || !site->folder)
+        return name;
+    const char *path = mk_path_join(job, plan->pool, site->folder, name);
+    const char *real = path ? mk_real_path(job, plan->pool, path) : NULL;
+    const mk_source_list *sources = &plan->scene->sources;
+    for (uint32_t i = 0; real && i < sources->files.count; i++) {
+        const char *source = mk_real_path(job, plan->pool, sources->files.items[i].path);
+        if (source && strcmp(source, real) == 0)
+            return mk_format(job, plan->pool, "%s.baked%s", plan->options.name, ending);
+    }
+    return mk_job_failed(job) ? NULL : name;
+}
+
+bool mk_record_bake_sources(mk_job *job, mk_bake_plan *plan, const mk_scene *source, const mk_bake_site *site)
+{
+    const char *folder = site->folder ? site->folder : ".";
+    uint32_t count = plan->scene->sources.files.count;
+    mk_source_file *files = MK_COPY(job, plan->pool, mk_source_file, plan->scene->sources.files.items, count);
+    for (uint32_t i = 0; files && i < count; i++)
+        files[i].path = mk_relative_path(job, plan->pool, folder, files[i].path);
+    plan->manifest.sources = files;
+    plan->manifest.source_count = count;
+
+    json_t *recipe = mk_job_failed(job) ? NULL : mk_recipe_json(job, source, folder);
+    if (!recipe)
+        return false;
+    bool ok =
+        !plan->options.smooth_normals || json_object_set_new(recipe, "smooth_normals", json_true()) == 0;
+    ok = ok && mk_crowd_to_json(job, plan, folder, recipe);
+    mk_buffer text = mk_buffer_make(job, plan->pool);
+    ok = mk_json_append(&text, ok ? recipe : NULL, JSON_COMPACT);
+    json_decref(recipe);
+    plan->manifest.source_options = mk_buffer_text(&text);
+    return ok;
+}
+
+bool mk_stage_manifest(mk_job *job, mk_bake_plan *plan, const mk_bake_site *site)
+{
+    uint32_t count = mk_output_count(site->output);
+    const char **names = MK_NEW(job, plan->pool, const char *, count);
+    for (uint32_t i = 0; names && i < count; i++)
+        names[i] = mk_output_name(site->output, i);
+    plan->manifest.files = names;
+    plan->manifest.file_count = count;
+    mk_bytes text;
+    return names && mk_manifest_write(job, plan->pool, &plan->manifest, "", &text) &&
+           mk_output_put(job, site->output, site->manifest, text);
+}
+
+// It plays from the staged files, and claims the earlier bake's too, so that after a kill the next run can
+// still tell them from a stranger's.
+static bool write_interim(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site, mk_bytes *text)
+{
+    mk_manifest interim = plan->manifest;
+    const char **names =
+        MK_NEW(job, plan->pool, const char *, (size_t)interim.file_count + site->owned_count);
+    if (!names)
+        return false;
+    for (uint32_t i = 0; i < interim.file_count; i++)
+        names[i] = interim.files[i];
+    for (uint32_t i = 0; i < site->owned_count; i++)
+        names[interim.file_count++] = site->owned[i];
+    interim.files = names;
+    return mk_manifest_write(job, plan->pool, &interim, mk_output_staging_prefix(site->output), text);
+}
+
+bool mk_publish_bake(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site)
+{
+    mk_commit commit = {.inputs = plan->scene->sources.files.items,
+                        .input_count = plan->scene->sources.files.count,
+                        .spare_strangers = true};
+    return write_interim(job, plan, site, &commit.interim_main) &&
+           mk_output_commit(job, site->output, &commit);
+}

@@ -1,0 +1,119 @@
+#include "pipeline/bake_report.h"
+
+#include "bake/layout.h"
+#include "bake/timeline.h"
+#include "base/text.h"
+
+#include <string.h>
+
+typedef struct full_report {
+    mk_bake_report summary;
+    mk_pool pool;
+    MK_ARRAY(mk_baked_clip) clips;
+    MK_ARRAY(mk_baked_file) files;
+    MK_ARRAY(mk_bake_candidate) candidates;
+    MK_ARRAY(const char *) sources;
+} full_report;
+
+// Byte for byte, as a path need not be UTF-8.
+static const char *keep(mk_job *job, full_report *report, const char *text)
+{
+    return text ? MK_COPY(job, &report->pool, char, text, strlen(text) + 1) : NULL;
+}
+
+static void describe_textures(const mk_manifest *manifest, mk_bake_report *summary)
+{
+    const mk_manifest_bones *bones = &manifest->bones;
+    bool by_bones = manifest->mode == MK_MODE_BONE;
+    bool bones_are_larger = by_bones && (uint64_t)bones->width * bones->rows_per_frame >
+                                            (uint64_t)manifest->width * manifest->rows_per_frame;
+    summary->precision = manifest->textures[by_bones ? MK_BAKED_BONE : MK_BAKED_POSITION].precision;
+    summary->bones = by_bones ? bones->count : 0;
+    summary->width = bones_are_larger ? bones->width : manifest->width;
+    summary->pages = mk_page_count(manifest);
+    for (uint32_t page = 0; page < summary->pages; page++) {
+        uint32_t rows = mk_page_frames(manifest, page) *
+                        (bones_are_larger ? bones->rows_per_frame : manifest->rows_per_frame);
+        summary->height = MK_MAX(summary->height, rows);
+    }
+}
+
+static void list_contents(mk_job *job, const mk_bake_plan *plan, const mk_output *output, full_report *report)
+{
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < plan->manifest.clip_count; i++) {
+        const mk_manifest_clip *clip = &plan->manifest.clips[i];
+        report->summary.max_error = MK_MAX(report->summary.max_error, clip->max_error);
+        mk_baked_clip shown = mk_public_clip(clip);
+        shown.name = keep(job, report, clip->name);
+        ok = MK_PUSH(job, &report->pool, &report->clips, shown);
+    }
+    for (uint32_t i = 0; ok && i < mk_output_count(output); i++) {
+        report->summary.file_bytes += mk_output_size(output, i);
+        ok =
+            MK_PUSH(job, &report->pool, &report->files,
+                    (mk_baked_file){keep(job, report, mk_output_name(output, i)), mk_output_size(output, i)});
+    }
+    const mk_source_list *sources = &plan->scene->sources;
+    for (uint32_t i = 0; ok && i < sources->files.count; i++)
+        ok = MK_PUSH(job, &report->pool, &report->sources, keep(job, report, sources->files.items[i].path));
+}
+
+mk_bake_report *mk_make_bake_report(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site,
+                                    const mk_bake_notes *notes)
+{
+    mk_pool pool = mk_pool_make(job);
+    full_report *report = MK_NEW(job, &pool, full_report, 1);
+    if (!report)
+        return NULL;
+    report->pool = pool;
+    report->summary = (mk_bake_report){.manifest = keep(job, report, site->manifest),
+                                       .preview = keep(job, report, notes->preview),
+                                       .mode = plan->manifest.mode,
+                                       .vertices = notes->vertices,
+                                       .triangles = notes->triangles,
+                                       .slots = plan->manifest.slots,
+                                       .frames = (uint32_t)mk_total_frames(&plan->manifest),
+                                       .texture_bytes = plan->manifest.texture_bytes,
+                                       .max_error = -1,
+                                       .hint = keep(job, report, notes->hint)};
+    describe_textures(&plan->manifest, &report->summary);
+    list_contents(job, plan, site->output, report);
+    for (uint32_t i = 0; i < notes->candidate_count; i++)
+        if (!MK_PUSH(job, &report->pool, &report->candidates, notes->candidates[i]))
+            break;
+    if (!mk_job_failed(job))
+        return &report->summary;
+    mk_pool_free(&report->pool);
+    return NULL;
+}
+
+const mk_baked_clip *mk_bake_report_clip(const mk_bake_report *report, uint32_t index)
+{
+    const full_report *full = (const full_report *)report;
+    return full && index < full->clips.count ? &full->clips.items[index] : NULL;
+}
+
+const mk_baked_file *mk_bake_report_file(const mk_bake_report *report, uint32_t index)
+{
+    const full_report *full = (const full_report *)report;
+    return full && index < full->files.count ? &full->files.items[index] : NULL;
+}
+
+const mk_bake_candidate *mk_bake_report_candidate(const mk_bake_report *report, uint32_t index)
+{
+    const full_report *full = (const full_report *)report;
+    return full && index < full->candidates.count ? &full->candidates.items[index] : NULL;
+}
+
+const char *mk_bake_report_source(const mk_bake_report *report, uint32_t index)
+{
+    const full_report *full = (const full_report *)report;
+    return full && index < full->sources.count ? full->sources.items[index] : NULL;
+}
+
+void mk_bake_report_destroy(mk_bake_report *report)
+{
+    if (report)
+        mk_pool_free(&((full_report *)report)->pool);
+}
