@@ -51,6 +51,15 @@ typedef struct mk_error {
     char cause[2048]; // what is wrong, and the remedy where there is one
 } mk_error;
 
+// Something was dropped or guessed. The struct and its strings last until the callback returns.
+typedef struct mk_warning {
+    size_t size;
+    const char *code;    // the kind of thing, such as "texture-absent"; never renamed (docs/warnings.md)
+    const char *file;    // empty when no file is involved
+    const char *message; // for people: its wording may change
+    uint64_t count;      // how often the call has met this same thing
+} mk_warning;
+
 typedef struct mk_bytes {
     const void *data;
     size_t size;
@@ -73,7 +82,7 @@ typedef struct mk_context {
     bool (*open_file)(void *user, const char *path, mk_bytes *contents);
     void (*close_file)(void *user, mk_bytes contents);
 
-    // Something was dropped or guessed. `file` may be empty.
+    // Hears each distinct warning of a call once, as it arises. `file` may be empty. See `on_coded_warning`.
     void (*on_warning)(void *user, const char *file, const char *message);
     // `done` runs from 0 to 1 within a stage. Return false to cancel. Never called twice at once by one call.
     bool (*on_progress)(void *user, const char *stage, double done);
@@ -91,6 +100,10 @@ typedef struct mk_context {
     uint64_t max_instances;
     uint64_t max_frames;
     uint64_t max_output_bytes;
+
+    // Hears each distinct warning of a call as it arises, with a count of 1. One that arose again is heard a
+    // second time, with its full count, just before the call returns.
+    void (*on_coded_warning)(void *user, const mk_warning *warning);
 } mk_context;
 
 // The version of the library that is linked, as MK_VERSION spells it.

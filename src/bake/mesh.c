@@ -36,9 +36,11 @@ static void add_column(merger *m, mk_attribute_kind kind, uint32_t width, const 
     if (m->column_count < MOST_ATTRIBUTES)
         m->columns[m->column_count++] = (column){{kind, width, name, NULL}, source_set};
     else if (kind == MK_ATTRIBUTE_CUSTOM)
-        mk_warn(m->job, "attribute '%s' is left out: a baked mesh has at most %d", name, MOST_ATTRIBUTES);
+        mk_warn(m->job, "attribute-dropped", "attribute '%s' is left out: a baked mesh has at most %d", name,
+                MOST_ATTRIBUTES);
     else
-        mk_warn(m->job, "UV or colour set %u is left out: a baked mesh has at most %d attributes", source_set,
+        mk_warn(m->job, "attribute-dropped",
+                "UV or colour set %u is left out: a baked mesh has at most %d attributes", source_set,
                 MOST_ATTRIBUTES);
 }
 

@@ -65,7 +65,7 @@ static bool warn_of_idle_globs(mk_job *job, mk_pool *pool, const mk_manifest *ma
         }
         const char *near = matched ? NULL : mk_suggest(job, pool, globs[i], names, manifest->clip_count);
         if (near)
-            mk_warn(job, "%s '%s' matches no baked clip%s", flag, globs[i], near);
+            mk_warn(job, "pattern-unmatched", "%s '%s' matches no baked clip%s", flag, globs[i], near);
     }
     return !mk_job_failed(job);
 }

@@ -127,7 +127,8 @@ static bool choose_name(mk_job *job, mk_pool *pool, const mk_scene *scene, mk_ba
         length--;
     name[length] = '\0';
     if (options->name && options->name[0] && strcmp(name, options->name) != 0)
-        mk_warn(job, "'%s' is not a safe file name; the bake is called '%s'", options->name, name);
+        mk_warn(job, "name-changed", "'%s' is not a safe file name; the bake is called '%s'", options->name,
+                name);
     options->name = name;
     return true;
 }

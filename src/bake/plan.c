@@ -48,8 +48,8 @@ static uint32_t tangent_uv_set(const mk_scene *scene, const mk_instance *instanc
 // With no UVs to follow, any direction along the surface will do.
 static mk_mesh *with_any_tangents(mk_job *job, const mk_mesh *mesh, const char *name)
 {
-    mk_warn(job, "mesh '%s' has no UVs, so its tangents point along the surface in no chosen direction",
-            name);
+    mk_warn(job, "uvs-absent",
+            "mesh '%s' has no UVs, so its tangents point along the surface in no chosen direction", name);
     mk_mesh *result = mk_mesh_derive(job, mesh);
     if (!result)
         return NULL;
@@ -90,7 +90,8 @@ static void warn_of_lines(mk_job *job, const mk_mesh *mesh, const char *name)
 {
     for (uint32_t s = 0; s < mesh->submesh_count; s++) {
         if (mesh->submeshes[s].topology != MK_TRIANGLES && mesh->submeshes[s].count > 0) {
-            mk_warn(job, "the lines and points of mesh '%s' are left out: a bake holds triangles", name);
+            mk_warn(job, "lines-dropped",
+                    "the lines and points of mesh '%s' are left out: a bake holds triangles", name);
             return;
         }
     }
@@ -136,7 +137,8 @@ bool mk_plan_slots(mk_job *job, mk_bake_plan *plan)
             plan->scene->clips.count > 0 ? "; to use its clips on a model, give it to --clips-from" : "");
     const uint32_t exact_in_half = 2049 * MK_LOOKUP_BASE;
     if (plan->slots.count > exact_in_half)
-        mk_warn(job, "with over %u slots the lookup needs full-precision UVs in the engine", exact_in_half);
+        mk_warn(job, "lookup-precision",
+                "with over %u slots the lookup needs full-precision UVs in the engine", exact_in_half);
     plan->manifest.slots = plan->slots.count;
     return true;
 }

@@ -56,7 +56,7 @@ static bool add_cut(mk_job *job, mk_bake_plan *plan, cut part, double rate)
 {
     const mk_clip *clip = plan->scene->clips.items[part.source];
     if (part.from < -1e-6 || part.from > clip->duration + 1e-6)
-        mk_warn(job,
+        mk_warn(job, "range-outside-clip",
                 "'%s' starts outside clip '%s', which lasts %g s (frames %g to %g); the nearest pose holds",
                 part.name, clip->name, clip->duration, clip->first_frame,
                 clip->first_frame + clip->duration * rate);
@@ -80,8 +80,8 @@ static bool add_whole_clip(mk_job *job, mk_bake_plan *plan, uint32_t source)
     if (options->trim)
         part.from = MK_MAX(part.from, MK_MIN(mk_clip_first_key(clip), part.to));
     if (part.to < part.from && (options->to_seconds || options->end_frame))
-        mk_warn(job, "the end that was given comes before the start of clip '%s'; one frame is baked",
-                clip->name);
+        mk_warn(job, "range-outside-clip",
+                "the end that was given comes before the start of clip '%s'; one frame is baked", clip->name);
     part.to = MK_MAX(part.to, part.from);
     return add_cut(job, plan, part, rate);
 }
@@ -105,7 +105,8 @@ static bool add_range(mk_job *job, mk_bake_plan *plan, const mk_bake_range *rang
     }
     const mk_clip *clip = plan->scene->clips.items[source];
     if (source_count > 1 && covering != 1)
-        mk_warn(job, "range '%s' is cut from clip '%s'; --clip chooses another", range->name, clip->name);
+        mk_warn(job, "choice-guessed", "range '%s' is cut from clip '%s'; --clip chooses another",
+                range->name, clip->name);
     double rate = mk_clip_rate(clip);
     cut part = {mk_name_copy(job, plan->pool, range->name), source,
                 frame_to_seconds(clip, rate, range->start_frame),
@@ -138,7 +139,7 @@ static bool add_default_pose(mk_job *job, mk_bake_plan *plan)
     if (plan->options.range_count > 0)
         return mk_bad_input(job, "the model has no clips to cut range '%s' from",
                             plan->options.ranges[0].name);
-    mk_warn(job, "the model has no clips, so its default pose is baked");
+    mk_warn(job, "clips-absent", "the model has no clips, so its default pose is baked");
     plan->manifest.clips[plan->manifest.clip_count++] = (mk_manifest_clip){
         .name = "default", .frame_count = 1, .max_error = -1, .normal_error = -1, .source_clip = MK_NONE};
     return true;

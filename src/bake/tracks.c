@@ -106,7 +106,8 @@ bool mk_plan_root_motion(mk_job *job, mk_bake_plan *plan)
     mk_pool_free(&pool);
     plan->manifest.root_motion = true;
     if (ok && carrier->node == MK_NONE) {
-        mk_warn(job, "no node carries the model along the ground, so its root motion is zero");
+        mk_warn(job, "root-motion-absent",
+                "no node carries the model along the ground, so its root motion is zero");
     } else if (ok) {
         plan->correct = take_travel_out;
         plan->correct_argument = carrier;

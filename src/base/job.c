@@ -63,7 +63,7 @@ bool mk_job_begin(mk_job *job, const mk_context *context)
     return valid;
 }
 
-mk_status mk_job_end(const mk_job *job, mk_error *error)
+mk_status mk_job_end(mk_job *job, mk_error *error)
 {
     if (error)
         *error = job->error;
@@ -120,9 +120,9 @@ void mk_record_error(mk_job *job, mk_status status, const char *place, const cha
     drop_partial_character(error->cause);
 }
 
-void mk_warn(mk_job *job, const char *format, ...)
+void mk_warn(mk_job *job, const char *code, const char *format, ...)
 {
-    if (!job->context.on_warning)
+    if (!job->context.on_warning && !job->context.on_coded_warning)
         return;
     char message[sizeof job->error.cause];
     int used = 0;
@@ -134,7 +134,11 @@ void mk_warn(mk_job *job, const char *format, ...)
     mk_vprint(message + used, sizeof message - (size_t)used, format, arguments);
     va_end(arguments);
     drop_partial_character(message);
-    job->context.on_warning(job->context.user, job->file ? job->file : "", message);
+    const mk_warning warning = {sizeof warning, code, job->file ? job->file : "", message, 1};
+    if (job->context.on_warning)
+        job->context.on_warning(job->context.user, warning.file, message);
+    if (job->context.on_coded_warning)
+        job->context.on_coded_warning(job->context.user, &warning);
 }
 
 bool mk_progress(mk_job *job, const char *stage, double done)

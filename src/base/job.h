@@ -22,14 +22,15 @@ typedef struct mk_job {
     const char *place_kind;            // see mk_at
     uint64_t place_number;             //
     struct mk_source_list *files_read; // when set, base/file.h lists here what it reads
+    struct mk_warning_log *warnings;   // what has been said, so that repeats are only counted
     atomic_bool failed;
     atomic_bool reporting;
 } mk_job;
 
 // False if the context is invalid. The job is usable either way.
 bool mk_job_begin(mk_job *job, const mk_context *context);
-// Hands over the job's error, if it has one, and returns its status.
-mk_status mk_job_end(const mk_job *job, mk_error *error);
+// Hands over the counts of repeated warnings and the job's error, if it has one, and returns its status.
+mk_status mk_job_end(mk_job *job, mk_error *error);
 // Forgets the error of an attempt that was allowed to fail. Memory errors and cancellation stay: false then.
 bool mk_job_recover(mk_job *job);
 
@@ -57,7 +58,9 @@ MK_PRINTF(4) void mk_record_error(mk_job *job, mk_status status, const char *pla
 #define MK_REQUIRE(job, type, field, condition, ...)                                                         \
     ((condition) || mk_bad_argument(job, #type "." #field, __VA_ARGS__))
 
-MK_PRINTF(2) void mk_warn(mk_job *job, const char *format, ...);
+// Says that something was dropped or guessed. `code` is a string literal from docs/warnings.md, which names
+// the kind of thing for users' scripts: related warnings share one, and a released one is never renamed.
+MK_PRINTF(3) void mk_warn(mk_job *job, const char *code, const char *format, ...);
 
 // False once the job has failed or been cancelled. Call it every few milliseconds of work.
 bool mk_progress(mk_job *job, const char *stage, double done);

@@ -122,9 +122,11 @@ void mk_warn_of_unused_entries(mk_job *job, const mk_bone_map *map)
             first = map->entries.items[i].source;
     const char *file = mk_job_enter_file(job, map->file);
     if (count == 1)
-        mk_warn(job, "the bone map's '%.200s' is not a bone of any file that it is for", first);
+        mk_warn(job, "bone-map-unused", "the bone map's '%.200s' is not a bone of any file that it is for",
+                first);
     else if (count > 1)
-        mk_warn(job, "the bone map's '%.200s' and %u more are not bones of any file that it is for", first,
+        mk_warn(job, "bone-map-unused",
+                "the bone map's '%.200s' and %u more are not bones of any file that it is for", first,
                 count - 1);
     mk_job_enter_file(job, file);
 }
@@ -158,7 +160,8 @@ bool mk_record_pairs(mk_job *job, mk_pool *pool, mk_bone_map *map, const mk_pair
             if (strcmp(map->entries.items[k].source, entry.source) == 0)
                 earlier = &map->entries.items[k];
         if (earlier && strcmp(earlier->target ? earlier->target : "", entry.target ? entry.target : "") != 0)
-            mk_warn(job, "the written bone map pairs '%.200s' as an earlier file does, which differs",
+            mk_warn(job, "bone-map-conflict",
+                    "the written bone map pairs '%.200s' as an earlier file does, which differs",
                     entry.source);
         if (!earlier && !MK_PUSH(job, pool, &map->entries, entry))
             return false;

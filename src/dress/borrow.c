@@ -112,7 +112,8 @@ static bool check_motion_arrives(const borrowing *b)
                             lost, source->bones[first].label,
                             mk_nearest_bones(b->job, b->pool, &b->pairs, first));
     if (lost)
-        mk_warn(b->job, "the motion of bones that the model lacks (%u, such as '%.200s') is dropped", lost,
+        mk_warn(b->job, "animation-dropped",
+                "the motion of bones that the model lacks (%u, such as '%.200s') is dropped", lost,
                 source->bones[first].label);
     return true;
 }
@@ -195,7 +196,8 @@ static const char *choose_name(const borrowing *b, const char *own, const char *
     for (uint32_t n = 2; name && is_taken(b->scene, name); n++)
         name = mk_format(b->job, b->pool, "%s_%u", base, n);
     if (name && !says_nothing)
-        mk_warn(b->job, "there is already a clip '%.200s', so this one is called '%.200s'", own, name);
+        mk_warn(b->job, "name-changed", "there is already a clip '%.200s', so this one is called '%.200s'",
+                own, name);
     return name;
 }
 
@@ -266,9 +268,10 @@ bool mk_borrow_clips(mk_job *job, const mk_wearer *wearer, const mk_scene *lende
     for (uint32_t i = 0; borrowed && i < lender->clips.count; i++) {
         const mk_clip *clip = lender->clips.items[i];
         if (clip->vertex_tracks.count > 0)
-            mk_warn(job, "the point caches in '%.200s' cannot be borrowed, and are dropped", clip->name);
+            mk_warn(job, "animation-dropped",
+                    "the point caches in '%.200s' cannot be borrowed, and are dropped", clip->name);
         else if (is_empty(clip))
-            mk_warn(job, "the empty take '%.200s' is skipped", clip->name);
+            mk_warn(job, "clips-absent", "the empty take '%.200s' is skipped", clip->name);
         if (is_empty(clip))
             continue;
         const char *name = choose_name(&b, clip->name, fallback_name, count == 1);

@@ -41,7 +41,8 @@ static bool *find_apart(mk_job *job, mk_pool *pool, const mk_scene *scene)
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         apart[i] |= mk_has_vertex_track(scene, i);
         if (apart[i])
-            mk_warn(job, "'%.200s' is not moved by its skin alone, so it is not combined with the rest",
+            mk_warn(job, "mesh-not-combined",
+                    "'%.200s' is not moved by its skin alone, so it is not combined with the rest",
                     mk_instance_name(scene, i));
     }
     return apart;

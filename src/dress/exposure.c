@@ -41,9 +41,10 @@ bool mk_covering_init(mk_job *job, mk_pool *pool, mk_covering *c, const mk_scene
                 return false;
         }
     if (see_through)
-        mk_warn(job, "garments with a transparent material (%u) hide no skin", see_through);
+        mk_warn(job, "skin-not-hidden", "garments with a transparent material (%u) hide no skin",
+                see_through);
     else if (c->garments.facets.count == 0)
-        mk_warn(job, "there is no garment to hide skin under");
+        mk_warn(job, "skin-not-hidden", "there is no garment to hide skin under");
     if (!mk_facet_tree_finish(job, pool, &c->body) || !mk_facet_tree_finish(job, pool, &c->garments))
         return false;
     c->size = mk_box_diagonal(c->body.bounds);

@@ -334,8 +334,8 @@ bool mk_pair_by_shape(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_likeness l
     size_t cell_count = (size_t)(source->count + 1) * (target->count + 1);
     if (cell_count > MAX_CELLS) {
         if (likeness == MK_LIKE_TWINS)
-            mk_warn(job, "rigs of %u and %u nodes are too large to compare by shape", source->count,
-                    target->count);
+            mk_warn(job, "rig-too-large", "rigs of %u and %u nodes are too large to compare by shape",
+                    source->count, target->count);
         return true;
     }
     matcher m = {.pairs = pairs,

@@ -27,7 +27,7 @@ static void warn_of_guesses(mk_job *job, const mk_pairs *pairs)
     for (uint32_t i = 0; i < pairs->source.count; i++)
         guessed += pairs->how[i] == MK_PAIRED_BY_ROLE || pairs->how[i] == MK_PAIRED_BY_SHAPE;
     if (guessed)
-        mk_warn(job,
+        mk_warn(job, "bones-guessed",
                 "%u of its %u bones are paired by structure, not by name; --write-bone-map saves the pairs "
                 "for checking",
                 guessed, pairs->source.skeletal_count);
@@ -45,7 +45,7 @@ bool mk_report_pairs(mk_job *job, mk_pool *pool, const mk_pairs *pairs, mk_addit
     if (mk_job_failed(job))
         return false;
     if (source->mirrored != pairs->target.mirrored && (source->mirrored || source->has_anatomy))
-        mk_warn(job,
+        mk_warn(job, "rig-mirrored",
                 "the bones that %s calls left are on its right; bones that are paired by structure go by "
                 "where they are",
                 source->mirrored ? "this file" : "the model");

@@ -168,13 +168,13 @@ bool mk_transfer_weights(mk_job *job, mk_pool *pool, const mk_wearer *wearer, co
               gap = fminf(bound_gap, shown_gap);
         const char *name = mk_instance_name(wearer->scene, i);
         if (gap > 0.1f * mk_box_diagonal(shown.surface.bounds))
-            mk_warn(job,
+            mk_warn(job, "placement-doubtful",
                     "'%.200s' has no skin and lies about %.3g m from the body that it takes weights from; "
                     "check its units, or use --attach",
                     name, gap);
         else
-            mk_warn(job, "'%.200s' has no skin, so it takes weights from the nearest surface of the body",
-                    name);
+            mk_warn(job, "weights-transferred",
+                    "'%.200s' has no skin, so it takes weights from the nearest surface of the body", name);
         if (!weigh_instance(job, pool, wearer->scene, bound_gap < shown_gap ? &bound : &shown, i))
             return false;
     }

@@ -26,7 +26,8 @@ static bool append_without_clips(mk_job *job, mk_scene *scene, const mk_scene *o
         return mk_bad_input(job, "it has no mesh to put on%s",
                             other->clips.count ? "; for its clips, use --clips-from" : "");
     if (other->clips.count > 0)
-        mk_warn(job, "its own clips (%u) are dropped; --clips-from adds them", other->clips.count);
+        mk_warn(job, "animation-dropped", "its own clips (%u) are dropped; --clips-from adds them",
+                other->clips.count);
     mk_scene still = *other;
     still.clips.count = 0;
     uint32_t first = scene->instances.count;
@@ -75,8 +76,8 @@ static bool fit_bones(wearing *w, mk_fit fit)
     const mk_pairs *pairs = &w->pairs;
     mk_alignment alignment = mk_align_rigs(pairs);
     if (fabsf(logf(alignment.unit)) > logf(2))
-        mk_warn(w->job, "its skeleton is of another size than the model's, so it is scaled by %.4g",
-                alignment.unit);
+        mk_warn(w->job, "garment-scaled",
+                "its skeleton is of another size than the model's, so it is scaled by %.4g", alignment.unit);
     w->placement = alignment.placement;
     w->links = mk_link_bones(w->job, w->pool, pairs, &alignment, alignment.unit, true);
     w->nodes = MK_COPY(w->job, w->pool, uint32_t, pairs->to, pairs->source.count);

@@ -27,7 +27,7 @@ uint32_t mk_load_image(mk_job *job, const mk_read_request *request, mk_scene *sc
     bool done = mk_find_asset(job, &pool, &request->assets, reference, &path) &&
                 (!path || mk_read_file(job, &pool, path, &contents));
     if (done && !path)
-        mk_warn(job,
+        mk_warn(job, "texture-absent",
                 "image '%s' was not found in the model's folder; put it there, or name its folder with "
                 "--asset-root",
                 reference);

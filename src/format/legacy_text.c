@@ -46,7 +46,7 @@ bool mk_check_encoding(mk_job *job, mk_pool *pool, const char *name, bool *warne
         return true;
     const char *valid = mk_name_copy(job, pool, name);
     if (valid && strcmp(valid, name) != 0) {
-        mk_warn(job,
+        mk_warn(job, "text-encoding",
                 "'%s' is not UTF-8; name the file's encoding with --text-encoding, such as CP932 or CP1252",
                 valid);
         *warned = true;

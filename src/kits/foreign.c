@@ -64,8 +64,8 @@ static bool stack_clips(mk_job *job, mk_bake_plan *plan)
         if (!mk_find_steps(job, plan, clip, false))
             return false;
         if (clip->step_count > 0)
-            mk_warn(job, "clip '%s' jumps, and the %s layout will blend across the jumps", clip->name,
-                    layout_name(&plan->options));
+            mk_warn(job, "clip-jumps", "clip '%s' jumps, and the %s layout will blend across the jumps",
+                    clip->name, layout_name(&plan->options));
         clip->step_count = 0;
         clip->max_error = clip->normal_error = -1;
         if (manifest->layout == MK_LAYOUT_OPENVAT && clip->loop && clip->frame_count > 2) {

@@ -97,7 +97,8 @@ void mk_warn_of_still_normal_maps(mk_job *job, const mk_kit *kit)
     for (uint32_t i = 0; i < kit->scene->materials.count; i++) {
         bool mapped = kit->scene->materials.items[i].textures[MK_TEXTURE_NORMAL].image != MK_NONE;
         if (mapped && !mk_bakes_attribute(kit->manifest, MK_BAKED_TANGENT)) {
-            mk_warn(job, "the kit leaves out the normal maps: they need moving tangents; add --tangents");
+            mk_warn(job, "texture-dropped",
+                    "the kit leaves out the normal maps: they need moving tangents; add --tangents");
             return;
         }
     }
@@ -135,8 +136,8 @@ static bool stage_images(mk_job *job, mk_pool *pool, const mk_kit *kit, mk_kit_m
             continue;
         const char *why = obstacle(kit, material, role);
         if (why) {
-            mk_warn(job, "the kit's material '%s' leaves out its %s texture: %s", material->source->name,
-                    mk_role_name(role), why);
+            mk_warn(job, "texture-dropped", "the kit's material '%s' leaves out its %s texture: %s",
+                    material->source->name, mk_role_name(role), why);
             continue;
         }
         const char *name = mk_format(job, pool, "%s.%s%u%s", kit->name, mk_role_name(role), texture->image,

@@ -44,8 +44,9 @@ static bool put_data_metas(const mk_unity_kit *unity)
             return false;
     }
     if (has_exr)
-        mk_warn(unity->job, "Unity may alter EXR textures unless the project's colour space is Linear; "
-                            "--precision split16 suits any project");
+        mk_warn(unity->job, "engine-setting",
+                "Unity may alter EXR textures unless the project's colour space is Linear; "
+                "--precision split16 suits any project");
     return true;
 }
 

@@ -26,7 +26,8 @@ static bool choose_instance(mk_job *job, const mk_scene *scene, uint32_t point_c
                             point_count, name, mk_instance_mesh(scene, 0)->point_count,
                             scene->instances.count > 1 ? ", and no other mesh fits" : "");
     if (scene->instances.count > 1)
-        mk_warn(job, "the cache moves '%s', the only mesh with %u points", name, point_count);
+        mk_warn(job, "choice-guessed", "the cache moves '%s', the only mesh with %u points", name,
+                point_count);
     return true;
 }
 
@@ -46,7 +47,7 @@ static void warn_if_far(mk_job *job, const char *name, const mk_mesh *mesh, cons
                              mk_affine_point(of_frames, frames->points[mk_mesh_point(mesh, v)]));
     double mean = total / mesh->vertex_count, size = mk_box_diagonal(mk_affine_box(of_mesh, mesh->bounds));
     if (mean > FAR_SHARE_OF_SIZE * size)
-        mk_warn(job,
+        mk_warn(job, "placement-doubtful",
                 "the first frame lies %.3g m from mesh '%s', which is %.3g m across; try --cache-space %s, "
                 "or export both with the same axes and units",
                 mean, name, size, in_world ? "object" : "world");

@@ -65,7 +65,7 @@ static bool add_file(dressing *d, const char *path, mk_addition_kind kind, const
     else if (kind == MK_ATTACH)
         added = mk_attach(job, &d->wearer, other, stem, &fitting->options);
     else if (in_folder && mk_lendable_clips(other) == 0)
-        mk_warn(job, "it has no clips, and is skipped");
+        mk_warn(job, "clips-absent", "it has no clips, and is skipped");
     else
         added = mk_borrow_clips(job, &d->wearer, other, stem, fitting);
     mk_job_enter_file(job, outer);

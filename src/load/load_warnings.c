@@ -44,7 +44,7 @@ bool mk_warn_of_repeated_rig(mk_job *job, const mk_scene *scene, const mk_scene 
             shared += first[ours + i] < ours;
         if (2 * shared > MK_MIN(ours, theirs))
             mk_warn(
-                job,
+                job, "rig-repeated",
                 "%u of its bones are also in an earlier model, and the two rigs will move separately; to "
                 "make "
                 "one character, give this file with --wear (for its meshes) or --clips-from (for its clips)",
@@ -88,7 +88,7 @@ bool mk_warn_of_hidden_meshes(mk_job *job, const mk_scene *scene)
         hidden[node] = false;
     }
     if (count > 0 && !flags.failed)
-        mk_warn(job, "%u hidden %s included; to leave %s out, add%s%s", count,
+        mk_warn(job, "hidden-meshes", "%u hidden %s included; to leave %s out, add%s%s", count,
                 count == 1 ? "mesh is" : "meshes are", count == 1 ? "it" : "them", flags.data,
                 count > MOST_NAMED ? " and so on" : "");
     mk_pool_free(&pool);
@@ -107,7 +107,7 @@ bool mk_warn_of_repeated_clip_names(mk_job *job, const mk_scene *scene)
     while (first && repeat < count && first[repeat] == repeat)
         repeat++;
     if (first && repeat < count)
-        mk_warn(job,
+        mk_warn(job, "clip-name-repeated",
                 "clips #%u and #%u are both called '%s'; they play separately, and a name finds only the "
                 "first, so choose the others by #INDEX",
                 first[repeat], repeat, scene->clips.items[repeat]->name);
@@ -126,11 +126,12 @@ void mk_warn_of_unused_options(mk_job *job, const char *const *paths, uint32_t c
         all_have_space &=
             !mk_lacks_space(options->additions[i].path) && mk_is_model_path(options->additions[i].path);
     if (all_have_space && (options->up != MK_UP_Y || options->metres_per_unit > 0))
-        mk_warn(job, "the file gives its own unit and axes, so --unit and --up are ignored; --scale and "
-                     "--rotate correct any model");
+        mk_warn(job, "option-ignored",
+                "the file gives its own unit and axes, so --unit and --up are ignored; --scale and "
+                "--rotate correct any model");
     if (all_have_space && !options->cache && options->ticks_per_second > 0)
-        mk_warn(job,
+        mk_warn(job, "option-ignored",
                 "the file gives its own timing, so --ticks-per-second is ignored; --fps sets a bake's rate");
     if (options->cache_in_world_space && !options->cache)
-        mk_warn(job, "--cache-space has no effect without --cache");
+        mk_warn(job, "option-ignored", "--cache-space has no effect without --cache");
 }

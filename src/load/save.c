@@ -39,7 +39,7 @@ static mk_scene *frozen_for_obj(mk_job *job, const mk_scene *scene)
     for (uint32_t i = 0; i < scene->meshes.count; i++)
         deforms |= scene->meshes.items[i]->morph_count > 0;
     if (deforms)
-        mk_warn(job,
+        mk_warn(job, "animation-dropped",
                 "OBJ holds no clips, skins or morphs, so they are dropped and the default pose is written");
     return mk_snapshot(job, scene, NULL, 0);
 }
@@ -54,7 +54,7 @@ bool mk_write_model(mk_job *job, mk_output *output, const char *name, const mk_s
     mk_write_request request = {output, name, kind->binary || (is_xfile && options && options->binary),
                                 options && options->flatten};
     if (options && !is_xfile && (options->binary || options->flatten))
-        mk_warn(job, "--binary and --flatten are for .x files, and are ignored");
+        mk_warn(job, "option-ignored", "--binary and --flatten are for .x files, and are ignored");
     mk_scene *lowered =
         kind->write == mk_write_obj ? frozen_for_obj(job, scene) : mk_lower(job, scene, kind->lowering);
     bool done = lowered && kind->write(job, &request, lowered);
@@ -67,7 +67,8 @@ static void warn_of_lost_back_faces(mk_job *job, const mk_scene *scene)
 {
     for (uint32_t i = 0; i < scene->materials.count; i++) {
         if (scene->materials.items[i].double_sided) {
-            mk_warn(job, "only glTF can say that a material, such as '%s', is double-sided",
+            mk_warn(job, "material-changed",
+                    "only glTF can say that a material, such as '%s', is double-sided",
                     scene->materials.items[i].name);
             return;
         }

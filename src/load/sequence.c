@@ -84,7 +84,8 @@ static int64_t check_numbering(const sequence *s)
     }
     for (uint32_t i = 1; i < s->files.count; i++) {
         if (files[i].number - files[i - 1].number != step) {
-            mk_warn(s->job, "frames are missing, first between %lld and %lld; the gaps are blended across",
+            mk_warn(s->job, "frames-absent",
+                    "frames are missing, first between %lld and %lld; the gaps are blended across",
                     (long long)files[i - 1].number, (long long)files[i].number);
             break;
         }

@@ -319,7 +319,7 @@ static bool run_checks(checker *c)
 
 static void warn(void *job, const mk_finding *finding)
 {
-    mk_warn(job, "mesh '%s': %s; %s", finding->mesh, finding->problem, finding->remedy);
+    mk_warn(job, "mesh-faulty", "mesh '%s': %s; %s", finding->mesh, finding->problem, finding->remedy);
 }
 
 bool mk_warn_of_findings(mk_job *job, const mk_scene *scene)

@@ -80,7 +80,7 @@ bool mk_join_vertices(mk_joining *c)
         mesh->normals_follow_surface &= c->pieces[i].mesh->normals_follow_surface;
     }
     if (with_tangents > 0 && with_tangents < c->piece_count)
-        mk_warn(c->job, "only some meshes have tangents, so the combined one has none");
+        mk_warn(c->job, "attribute-dropped", "only some meshes have tangents, so the combined one has none");
     mesh->positions = MK_NEW(c->job, &mesh->shared.pool, mk_vec3, mesh->vertex_count);
     mesh->normals = MK_NEW(c->job, &mesh->shared.pool, mk_vec3, mesh->vertex_count);
     if (with_tangents == c->piece_count)

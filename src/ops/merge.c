@@ -23,7 +23,8 @@ static mk_mesh *stripped(mk_job *job, const mk_mesh *mesh)
         out->index_count += run.count;
     }
     if (out->indices && out->index_count < mesh->index_count)
-        mk_warn(job, "--positions-only keeps only triangles; the lines and points are dropped");
+        mk_warn(job, "lines-dropped",
+                "--positions-only keeps only triangles; the lines and points are dropped");
     mk_submesh whole = {MK_TRIANGLES, 0, out->index_count};
     out->submeshes = MK_COPY(job, &out->shared.pool, mk_submesh, &whole, 1);
     out->submesh_count = 1;
@@ -159,7 +160,8 @@ static mk_scene *merge(mk_job *job, const mk_scene *scene, const mk_merge_option
 {
     mk_job_enter_file(job, mk_scene_main_file(scene));
     if (scene->clips.count > 0 || scene->skins.count > 0)
-        mk_warn(job, "a batch is static: the clips and skins are dropped, and the default pose is merged");
+        mk_warn(job, "animation-dropped",
+                "a batch is static: the clips and skins are dropped, and the default pose is merged");
     mk_pool pool = mk_pool_make(job);
     mk_scene *frozen = mk_snapshot(job, scene, NULL, 0);
     uint32_t batch = frozen && mk_add_missing_normals(job, frozen) &&

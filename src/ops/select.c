@@ -33,7 +33,7 @@ static bool check_globs(mk_job *job, mk_pool *pool, const mk_scene *scene, const
         const char *hint = mk_suggest(job, pool, globs[g], names, name_count);
         if (selecting)
             return mk_bad_input(job, "--select '%s' matches no mesh%s", globs[g], hint);
-        mk_warn(job, "--exclude '%s' matches no mesh%s", globs[g], hint);
+        mk_warn(job, "pattern-unmatched", "--exclude '%s' matches no mesh%s", globs[g], hint);
     }
     return !mk_job_failed(job);
 }
@@ -91,6 +91,7 @@ void mk_warn_of_unused_exclusions(mk_job *job, const mk_scene *scene, const mk_l
         for (uint32_t n = 0; !matched && n < scene->nodes.count; n++)
             matched = mk_glob_matches(options->exclude[g], scene->nodes.items[n].name);
         if (!matched)
-            mk_warn(job, "--exclude '%s' matches no mesh of the model or its variants", options->exclude[g]);
+            mk_warn(job, "pattern-unmatched", "--exclude '%s' matches no mesh of the model or its variants",
+                    options->exclude[g]);
     }
 }

@@ -129,7 +129,7 @@ static bool simplify(mk_job *job, mk_bake_plan *plan, const mk_outfits *outfits)
         return false;
     double after = largest_mesh(plan, outfits);
     if (after > 1.1 * wanted)
-        mk_warn(job,
+        mk_warn(job, "simplify-limited",
                 "the mesh simplifies only to %.0f triangles, not %.0f: its seams and separate pieces hold "
                 "the rest",
                 after, wanted);

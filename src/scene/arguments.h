@@ -18,7 +18,7 @@ bool mk_take_transform(mk_job *job, const char *field, const mk_transform *their
 
 // Ends the job of a public edit. If it worked, hands over the index that it `made`, and forgets the scene's
 // recipe, which no longer describes it.
-mk_status mk_end_edit(const mk_job *job, mk_scene *scene, uint32_t made, uint32_t *index, mk_error *error);
+mk_status mk_end_edit(mk_job *job, mk_scene *scene, uint32_t made, uint32_t *index, mk_error *error);
 
 // A field's name, such as "mk_mesh_def.morphs[2].weight", for the length of a statement.
 typedef struct mk_field_name {

@@ -305,7 +305,8 @@ static bool write_indices(builder *b)
         submesh->count += count;
     }
     if (triangulator.abandoned)
-        mk_warn(b->job, "%u polygons of mesh '%s' are too tangled to triangulate, and may overlap themselves",
+        mk_warn(b->job, "mesh-faulty",
+                "%u polygons of mesh '%s' are too tangled to triangulate, and may overlap themselves",
                 triangulator.abandoned, mesh->name);
     size_t materials = MK_MAX(p->material_count, 1);
     mesh->submesh_count = (uint32_t)materials;

@@ -3,7 +3,7 @@
 #include "scene/arguments.h"
 #include "scene/scene.h"
 
-mk_status mk_end_edit(const mk_job *job, mk_scene *scene, uint32_t made, uint32_t *index, mk_error *error)
+mk_status mk_end_edit(mk_job *job, mk_scene *scene, uint32_t made, uint32_t *index, mk_error *error)
 {
     bool failed = mk_job_failed(job);
     if (index)

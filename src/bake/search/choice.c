@@ -171,7 +171,7 @@ static void warn_of_normals(mk_job *job, const mk_bake_plan *plan, const mk_tria
         worst = trial->clips[c].normal_error > worst->normal_error ? &trial->clips[c] : worst;
     if (!rig || rig->binding.bone_count == rig->own_count || worst->normal_error < VISIBLE_DEGREES)
         return;
-    mk_warn(job,
+    mk_warn(job, "normals-inexact",
             "fitted bones turn some normals up to %.0f degrees from the source's, in clip '%s'; if the "
             "lighting shows it, use --mode bone without %s, or --mode vertex",
             worst->normal_error, worst->name,
@@ -201,7 +201,7 @@ bool mk_choose_bake(mk_job *job, mk_bake_plan *plan, const mk_precisions *precis
     memcpy(manifest->clips, choice->trial->clips, manifest->clip_count * sizeof *manifest->clips);
     warn_of_normals(job, plan, choice->trial);
     if (plan->options.mobile && choice->trial->bytes > MOBILE_BYTES)
-        mk_warn(job,
+        mk_warn(job, "bake-large",
                 "the textures take %.1f MB, which is much for a phone; --max-error, --simplify or fewer "
                 "clips make them smaller",
                 (double)choice->trial->bytes / 1e6);

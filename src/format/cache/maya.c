@@ -182,7 +182,8 @@ static const char *choose_channel(const reader *r)
     if (!first)
         mk_record_error(r->job, MK_ERROR_INPUT, NULL, "the cache holds no positions");
     else if (positions.count > 1)
-        mk_warn(r->job, "the cache holds %u meshes; taking '%s'", positions.count, fitting ? fitting : first);
+        mk_warn(r->job, "choice-guessed", "the cache holds %u meshes; taking '%s'", positions.count,
+                fitting ? fitting : first);
     return fitting ? fitting : first;
 }
 

@@ -23,7 +23,8 @@ static bool list_frames(mk_job *job, mk_pool *pool, mk_bytes file, uint64_t offs
         return mk_bad_input(job, "the file is cut short: it claims %u frames of %u points, but holds %u",
                             frame_count, each.point_count, (uint32_t)present);
     if (present > frame_count)
-        mk_warn(job, "the header counts %u frames; the data after those is left out", frame_count);
+        mk_warn(job, "data-malformed", "the header counts %u frames; the data after those is left out",
+                frame_count);
     if (!mk_within_limit(job, MK_LIMIT_FRAMES, frame_count) || !MK_RESERVE(job, pool, samples, frame_count))
         return false;
     for (uint32_t i = 0; i < frame_count; i++) {
@@ -45,7 +46,7 @@ static bool read_pc2(mk_job *job, mk_pool *pool, mk_bytes file, double frame_rat
     if (!list_frames(job, pool, file, PC2_HEADER_BYTES, each, mk_little_32(header + 28), samples))
         return false;
     if (!isfinite(first) || !isfinite(step) || step <= 0) {
-        mk_warn(job,
+        mk_warn(job, "timing-guessed",
                 "the header's start and sample rate are unusable; taking one sample a frame, from frame 0");
         first = 0;
         step = 1;
@@ -74,8 +75,8 @@ static bool read_mdd(mk_job *job, mk_pool *pool, mk_bytes file, double frame_rat
     }
     if (ascending)
         return true;
-    mk_warn(job, "the frames' times do not ascend; taking %g frames a second (--ticks-per-second)",
-            frame_rate);
+    mk_warn(job, "timing-guessed",
+            "the frames' times do not ascend; taking %g frames a second (--ticks-per-second)", frame_rate);
     for (uint32_t i = 0; i < samples->count; i++)
         samples->items[i].time = i / frame_rate;
     return true;

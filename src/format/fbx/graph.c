@@ -105,7 +105,8 @@ static bool read_objects(fbx_tree *tree, fbx_graph *graph, const fbx_record *sec
         if (mk_fbx_intern(&graph->by_id, NULL, id_at(record, 0), object) != object) {
             if (!mk_fbx_visit(tree, record))
                 return false;
-            mk_warn(tree->job, "an object has the identity of an earlier one, and is ignored");
+            mk_warn(tree->job, "data-malformed",
+                    "an object has the identity of an earlier one, and is ignored");
             graph->object_count--;
         }
     }

@@ -59,7 +59,8 @@ static void read_settings(fbx_reader *reader)
     reader->frame_rate = find_frame_rate(reader);
     double centimetres = mk_fbx_scalar(reader, &reader->graph.settings, "UnitScaleFactor", 1);
     if (!(centimetres > 0 && isfinite(centimetres))) {
-        mk_warn(reader->job, "UnitScaleFactor is %g; lengths are taken as centimetres", centimetres);
+        mk_warn(reader->job, "space-guessed", "UnitScaleFactor is %g; lengths are taken as centimetres",
+                centimetres);
         centimetres = 1;
     }
     reader->metres = centimetres / 100;

@@ -20,8 +20,9 @@ static bool open_cache(fbx_reader *reader, const fbx_object *deformer, const cha
         !mk_fbx_find_file(reader, relative, absolute, &path))
         return false;
     if (!path) {
-        mk_warn(reader->job, "the point cache '%s' was not found, so '%s' keeps its shape; try --asset-root",
-                written, mesh_name);
+        mk_warn(reader->job, "cache-absent",
+                "the point cache '%s' was not found, so '%s' keeps its shape; try --asset-root", written,
+                mesh_name);
         return true;
     }
     double rate = reader->frame_rate > 0 ? reader->frame_rate : DEFAULT_FRAME_RATE;

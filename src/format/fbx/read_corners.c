@@ -108,8 +108,9 @@ static bool read_element(corner_reader *c, const fbx_record *element, const elem
         (*indices)[corner] = fbx_index(index, count);
     }
     if (stray && mk_fbx_notice(reader, FBX_NOTICE_STRAY_ATTRIBUTE))
-        mk_warn(reader->job, "some corners of '%s' refer to %s that it lacks, and get none",
-                c->polygons->name, kind->values);
+        mk_warn(reader->job, "reference-broken",
+                "some corners of '%s' refer to %s that it lacks, and get none", c->polygons->name,
+                kind->values);
     return true;
 }
 

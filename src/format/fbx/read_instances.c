@@ -8,13 +8,13 @@ static void warn_of_other_geometry(fbx_reader *reader, fbx_text type, const char
     for (size_t i = 0; i < MK_COUNT(surfaces); i++)
         if (fbx_is(type, surfaces[i]) && mk_fbx_notice(reader, FBX_NOTICE_NURBS_SURFACE))
             mk_warn(
-                reader->job,
+                reader->job, "surface-dropped",
                 "NURBS, patch and subdivision surfaces are not read, such as '%s'; convert them to polygons "
                 "when exporting",
                 name);
     if ((fbx_is(type, "NurbsCurve") || fbx_is(type, "Line")) &&
         mk_fbx_notice(reader, FBX_NOTICE_CURVE_OBJECT))
-        mk_warn(reader->job, "NURBS curves and lines are not read, such as '%s'", name);
+        mk_warn(reader->job, "surface-dropped", "NURBS curves and lines are not read, such as '%s'", name);
 }
 
 // Version 6100 stores the mesh in every model that shows it. Copies have the same attribute name.

@@ -185,7 +185,8 @@ static bool check_keys(fbx_reader *reader)
         if (i > 0 && key->time < key[-1].time) {
             key->time = key[-1].time;
             if (mk_fbx_notice(reader, FBX_NOTICE_KEY_ORDER))
-                mk_warn(reader->job, "keys that are out of order are moved to the time of the key before");
+                mk_warn(reader->job, "data-malformed",
+                        "keys that are out of order are moved to the time of the key before");
         }
     }
     return true;

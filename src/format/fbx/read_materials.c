@@ -112,7 +112,7 @@ static bool read_map(fbx_reader *reader, const fbx_link *link, const mk_mesh *me
     }
     const char *property = mk_fbx_name(reader, link->property);
     if (property && mk_fbx_notice(reader, FBX_NOTICE_OTHER_MAP))
-        mk_warn(reader->job,
+        mk_warn(reader->job, "texture-dropped",
                 "only colour, normal, emission and occlusion textures are kept, so others such as the %s of "
                 "'%s' are dropped",
                 property, material->name);

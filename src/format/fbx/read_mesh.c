@@ -111,7 +111,7 @@ static bool read_polygons(fbx_reader *reader, mk_pool *pool, fbx_geometry *geome
         return false;
     if (polygons.face_count == 0) {
         if (polygons.point_count > 0)
-            mk_warn(reader->job, "the mesh '%s' has no faces, and is left out", name);
+            mk_warn(reader->job, "mesh-empty", "the mesh '%s' has no faces, and is left out", name);
         return true;
     }
     if (!read_face_materials(reader, pool, geometry, &polygons) ||

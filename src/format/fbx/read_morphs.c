@@ -55,8 +55,8 @@ static bool read_shape(morph_reader *m, const fbx_record *record, const fbx_numb
         if (vertices[shape->count] != MK_NONE)
             shape->count++;
         else if (mk_fbx_notice(reader, FBX_NOTICE_STRAY_OFFSET))
-            mk_warn(reader->job, "blend shape offsets of '%s' that name no vertex are dropped",
-                    m->polygons->name);
+            mk_warn(reader->job, "reference-broken",
+                    "blend shape offsets of '%s' that name no vertex are dropped", m->polygons->name);
     }
     return true;
 }
@@ -76,7 +76,7 @@ static void order_shapes(fbx_reader *reader, mk_morph *morph, mk_shape *shapes, 
         if (shapes[i].at_weight != 0 && (i + 1 == count || shapes[i].at_weight != shapes[i + 1].at_weight))
             shapes[morph->shape_count++] = shapes[i];
     if (morph->shape_count < count)
-        mk_warn(reader->job,
+        mk_warn(reader->job, "data-malformed",
                 "in-between shapes of '%s' at 0%%, or at the same weight as another, are dropped",
                 morph->name);
 }

@@ -125,7 +125,8 @@ static bool add_root(fbx_reader *reader, uint32_t *root)
 {
     mk_affine axes;
     if (!read_axes(reader, &axes))
-        mk_warn(reader->job, "GlobalSettings does not name three different axes; Y is taken as up");
+        mk_warn(reader->job, "space-guessed",
+                "GlobalSettings does not name three different axes; Y is taken as up");
     *root = MK_NONE;
     if (mk_affine_near(&axes, &MK_AFFINE_IDENTITY, 0))
         return true;
@@ -143,7 +144,8 @@ bool mk_fbx_read_nodes(fbx_reader *reader)
     for (uint32_t i = 0; i < reader->graph.object_count; i++) {
         fbx_object *model = &reader->graph.objects[i];
         if (model->kind == FBX_CONSTRAINT && mk_fbx_notice(reader, FBX_NOTICE_CONSTRAINT))
-            mk_warn(reader->job, "constraints are not evaluated; bake the animation when exporting");
+            mk_warn(reader->job, "constraints-ignored",
+                    "constraints are not evaluated; bake the animation when exporting");
         if (model->kind != FBX_MODEL)
             continue;
         for (; model && model->index == MK_NONE; model = parent_of(model)) {

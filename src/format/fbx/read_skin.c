@@ -67,8 +67,8 @@ static bool read_weights(fbx_reader *reader, mk_pool *pool, const fbx_record *cl
             if (!MK_PUSH(reader->job, pool, list, weight))
                 return false;
         } else if (mk_fbx_notice(reader, FBX_NOTICE_STRAY_WEIGHT)) {
-            mk_warn(reader->job, "skin weights of '%s' that are negative or name no vertex are dropped",
-                    polygons->name);
+            mk_warn(reader->job, "reference-broken",
+                    "skin weights of '%s' that are negative or name no vertex are dropped", polygons->name);
         }
     }
     return true;
@@ -85,15 +85,15 @@ static bool read_clusters(fbx_reader *reader, mk_pool *pool, const fbx_object *s
             return false;
         if (!bone) {
             if (mk_fbx_notice(reader, FBX_NOTICE_BONELESS_CLUSTER))
-                mk_warn(reader->job,
+                mk_warn(reader->job, "reference-broken",
                         "'%s' is weighted to a bone that is not in the file; those weights are dropped",
                         polygons->name);
             continue;
         }
         if (fbx_is(fbx_child_string(cluster, "Mode"), "Additive") &&
             mk_fbx_notice(reader, FBX_NOTICE_ADDITIVE_CLUSTER))
-            mk_warn(reader->job, "the additive skin weights of '%s' are read as ordinary ones",
-                    polygons->name);
+            mk_warn(reader->job, "skinning-changed",
+                    "the additive skin weights of '%s' are read as ordinary ones", polygons->name);
         if (!read_weights(reader, pool, cluster, geometry->joints.count, polygons, &weights) ||
             !read_binding(reader, cluster, geometry) ||
             !MK_PUSH(reader->job, reader->pool, &geometry->joints, bone->index))
@@ -140,7 +140,8 @@ bool mk_fbx_read_skin(fbx_reader *reader, mk_pool *pool, fbx_geometry *geometry,
         if (!mk_fbx_visit_object(&reader->tree, skin))
             return false;
         if (geometry->joints.count > 0) {
-            mk_warn(reader->job, "'%s' has more than one skin; only the first is used", polygons->name);
+            mk_warn(reader->job, "skinning-changed", "'%s' has more than one skin; only the first is used",
+                    polygons->name);
             break;
         }
         if (!read_clusters(reader, pool, skin, geometry, polygons) ||

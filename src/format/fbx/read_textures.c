@@ -147,7 +147,8 @@ bool mk_fbx_read_texture(fbx_reader *reader, const fbx_object *object, const mk_
         if (!first)
             return true;
         if (mk_fbx_find_source(first->next_source, FBX_TEXTURE, NULL))
-            mk_warn(reader->job, "only the first layer of a layered texture on '%s' is kept", mesh->name);
+            mk_warn(reader->job, "texture-dropped",
+                    "only the first layer of a layered texture on '%s' is kept", mesh->name);
         object = first->source;
     }
     const char *uv_set = mk_fbx_name(reader, mk_fbx_text(reader, object, "UVSet"));

@@ -98,7 +98,7 @@ static bool warn_if_changing(fbx_reader *reader, fbx_take *take, const fbx_objec
         if (!read_component(reader, take, &sources[axis]))
             return false;
         if (!mk_fbx_keys_are_level(reader) && mk_fbx_notice(reader, notice))
-            mk_warn(reader->job, "animated %s is dropped, as on '%s'",
+            mk_warn(reader->job, "animation-dropped", "animated %s is dropped, as on '%s'",
                     notice == FBX_NOTICE_ANIMATED_VISIBILITY ? "visibility" : "geometric transformation",
                     reader->scene->nodes.items[model->index].name);
     }

@@ -76,7 +76,8 @@ bool mk_fbx_tree_parse(fbx_tree *tree, mk_bytes file, const char *encoding)
         return false;
     mk_at(job, NULL, 0);
     if (tree->version > NEWEST_VERSION)
-        mk_warn(job, "FBX version %u is newer than any that meshkiln knows; it is read as %u", tree->version,
+        mk_warn(job, "version-newer",
+                "FBX version %u is newer than any that meshkiln knows; it is read as %u", tree->version,
                 NEWEST_VERSION);
     return true;
 }

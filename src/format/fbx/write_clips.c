@@ -192,7 +192,8 @@ static bool write_clip(clip_writer *c, uint32_t index)
     const mk_clip *clip = writer->scene->clips.items[index];
     const char *name = clip_name(writer, index);
     if (clip->vertex_tracks.count > 0)
-        mk_warn(writer->job, "the point cache in '%s' is not written to FBX; bake it instead", name);
+        mk_warn(writer->job, "animation-dropped",
+                "the point cache in '%s' is not written to FBX; bake it instead", name);
     c->frame_rate = mk_clip_rate(clip);
     double stop = (double)clip_ticks(clip);
     fbx_id stack = fbx_new_id(writer), layer = fbx_new_id(writer);

@@ -77,11 +77,12 @@ static void warn_of_losses(mk_job *job, const mk_material *material, const char 
                    (texture->wrap_u == MK_WRAP_MIRROR || texture->wrap_v == MK_WRAP_MIRROR);
     }
     if (has_other_maps)
-        mk_warn(job, "FBX has no place for the metallic-roughness and occlusion textures of '%s'", name);
+        mk_warn(job, "texture-dropped",
+                "FBX has no place for the metallic-roughness and occlusion textures of '%s'", name);
     if (mirrors)
-        mk_warn(job, "FBX cannot mirror the textures of '%s'; they repeat", name);
+        mk_warn(job, "material-changed", "FBX cannot mirror the textures of '%s'; they repeat", name);
     if (material->unlit || material->alpha_mode == MK_ALPHA_MASK)
-        mk_warn(job, "FBX cannot say that '%s' is %s", name,
+        mk_warn(job, "material-changed", "FBX cannot say that '%s' is %s", name,
                 material->unlit ? "unlit" : "cut out, not blended");
 }
 

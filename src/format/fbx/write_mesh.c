@@ -147,11 +147,13 @@ static void warn_of_losses(mk_job *job, const mk_mesh *mesh)
     for (uint32_t s = 0; s < mesh->submesh_count; s++)
         has_others |= mesh->submeshes[s].topology != MK_TRIANGLES && mesh->submeshes[s].count > 0;
     if (has_others)
-        mk_warn(job, "an FBX mesh holds only faces, so the lines and points of '%s' are dropped", mesh->name);
+        mk_warn(job, "lines-dropped",
+                "an FBX mesh holds only faces, so the lines and points of '%s' are dropped", mesh->name);
     if (mk_mesh_attribute_sets(mesh, MK_ATTRIBUTE_CUSTOM) > 0)
-        mk_warn(job, "the custom attributes of '%s' are not written to FBX", mesh->name);
+        mk_warn(job, "attribute-dropped", "the custom attributes of '%s' are not written to FBX", mesh->name);
     if (mk_mesh_attribute_sets(mesh, MK_ATTRIBUTE_UV) > FBX_MAX_UV_SETS)
-        mk_warn(job, "only the first %d UV sets of '%s' are written to FBX", FBX_MAX_UV_SETS, mesh->name);
+        mk_warn(job, "attribute-dropped", "only the first %d UV sets of '%s' are written to FBX",
+                FBX_MAX_UV_SETS, mesh->name);
 }
 
 static bool write_instance(fbx_writer *writer, uint32_t index, written_mesh *written)

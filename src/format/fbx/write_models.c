@@ -16,7 +16,7 @@ static void put_transform(fbx_writer *writer, const char *name, const char *cons
                           fbx_type type, const mk_transform *transform)
 {
     if (!mk_equal(transform->shear, mk_v3(0, 0, 0)))
-        mk_warn(writer->job, "FBX cannot hold the shear of '%s', which is dropped", name);
+        mk_warn(writer->job, "shear-dropped", "FBX cannot hold the shear of '%s', which is dropped", name);
     mk_fbx_put_vector(writer->out, properties[0], type, transform->translation, FBX_UNITS_PER_METRE);
     mk_fbx_put_vector(writer->out, properties[1], type, mk_quat_to_euler(transform->rotation, MK_XYZ), 1);
     mk_fbx_put_vector(writer->out, properties[2], type, transform->scale, 1);

@@ -66,7 +66,7 @@ static bool check_extensions(mk_gltf_reader *reader)
     if (json_array_size(json_object_get(reader->root, "cameras")))
         mk_appendf(&ignored, "%scameras", ignored.size ? ", " : "");
     if (ignored.size && !ignored.failed)
-        mk_warn(reader->job, "not read: %s", ignored.data);
+        mk_warn(reader->job, "content-unknown", "not read: %s", ignored.data);
     return !ignored.failed;
 }
 

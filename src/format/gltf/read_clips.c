@@ -216,7 +216,7 @@ static bool read_clip(clip_reader *clips, uint32_t index)
         if (!read_channel(clips, json_array_get(channels, i), json_object_get(json, "samplers")))
             return false;
     if (clips->dropped)
-        mk_warn(reader->job,
+        mk_warn(reader->job, "animation-dropped",
                 "dropped %u of its channels, which drive neither a node's transform nor its morphs",
                 clips->dropped);
     return mk_clip_finish(reader->job, clips->clip);

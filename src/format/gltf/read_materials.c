@@ -24,7 +24,7 @@ static uint32_t load_image(mk_gltf_reader *reader, uint32_t index)
         const char *path = mk_gltf_uri_path(reader, uri);
         return path ? mk_load_image(reader->job, reader->request, reader->scene, path) : MK_NONE;
     } else {
-        mk_warn(reader->job, "the image has neither a URI nor a buffer view");
+        mk_warn(reader->job, "data-malformed", "the image has neither a URI nor a buffer view");
     }
     const char *name = mk_gltf_text(json, "name", "");
     for (const char *at = name; *at; at++)
@@ -124,7 +124,8 @@ static bool read_material(material_reader *materials, uint32_t index)
         material.metallic = 0;
         material.roughness = 1 - mk_gltf_number(reader, glossy, "glossinessFactor", 1);
         textures[MK_TEXTURE_BASE_COLOR] = json_object_get(glossy, "diffuseTexture");
-        mk_warn(reader->job, "a specular-glossiness material keeps only its diffuse colour and glossiness");
+        mk_warn(reader->job, "material-changed",
+                "a specular-glossiness material keeps only its diffuse colour and glossiness");
     }
     for (int role = 0; role < MK_TEXTURE_ROLES; role++)
         read_texture(materials, index, textures[role], &material.textures[role]);

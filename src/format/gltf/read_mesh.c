@@ -126,8 +126,9 @@ static bool note_custom(mk_gltf_reader *reader, const mk_gltf_primitive *primiti
     if (!mk_gltf_open_attribute(reader, primitive, primitive->attributes, name, 0, &accessor))
         return false;
     if (accessor.width > 4 || names->custom_count == MAX_CUSTOM) {
-        mk_warn(reader->job, "attribute '%s' was dropped: a mesh keeps %d custom ones of up to 4 numbers",
-                name, MAX_CUSTOM);
+        mk_warn(reader->job, "attribute-dropped",
+                "attribute '%s' was dropped: a mesh keeps %d custom ones of up to 4 numbers", name,
+                MAX_CUSTOM);
         return true;
     }
     names->custom[names->custom_count] = name;
@@ -140,7 +141,8 @@ static bool note_attribute(mk_gltf_reader *reader, const mk_gltf_primitive *prim
 {
     int64_t uv = set_number(name, "TEXCOORD_"), color = set_number(name, "COLOR_");
     if (uv >= MK_GLTF_MAX_SETS || color >= MK_GLTF_MAX_SETS)
-        mk_warn(reader->job, "attribute '%s' was dropped: a mesh keeps %d sets", name, MK_GLTF_MAX_SETS);
+        mk_warn(reader->job, "attribute-dropped", "attribute '%s' was dropped: a mesh keeps %d sets", name,
+                MK_GLTF_MAX_SETS);
     else if (uv >= 0)
         names->uv_sets = MK_MAX(names->uv_sets, (uint32_t)uv + 1);
     else if (color >= 0)
@@ -311,7 +313,7 @@ static bool read_part(assembly parts, const json_t *json, shading kind, mk_gltf_
         if (shading_of(attributes) != kind)
             continue;
         if (!mk_gltf_has_attribute(attributes, "POSITION"))
-            mk_warn(reader->job, "primitive %zu has no positions and was dropped", i);
+            mk_warn(reader->job, "mesh-empty", "primitive %zu has no positions and was dropped", i);
         else if (!mk_gltf_open_primitive(reader, primitive, &parts.primitives[parts.count++]))
             return false;
     }

@@ -108,7 +108,7 @@ static bool read_all(morph_reader *morphs, const json_t *json, uint32_t count)
             return false;
     }
     if (morphs->dropped_streams)
-        mk_warn(job,
+        mk_warn(job, "morph-dropped",
                 "its morph targets change UVs or colours; only positions, normals and tangents are kept");
     return true;
 }

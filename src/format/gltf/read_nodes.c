@@ -72,7 +72,8 @@ static bool mark_default_scene(hierarchy *tree)
     uint32_t chosen = scenes ? mk_gltf_index(reader, reader->root, "scene", MK_GLTF_SCENES) : MK_NONE;
     chosen = chosen == MK_NONE ? 0 : chosen;
     if (scenes > 1)
-        mk_warn(reader->job, "of the file's %u scenes, only the default one (%u) is read", scenes, chosen);
+        mk_warn(reader->job, "choice-guessed", "of the file's %u scenes, only the default one (%u) is read",
+                scenes, chosen);
     const json_t *roots = json_object_get(mk_gltf_visit(reader, MK_GLTF_SCENES, chosen), "nodes");
     for (size_t i = 0; i < json_array_size(roots); i++) {
         uint32_t root = node_in(reader, roots, i, "nodes");

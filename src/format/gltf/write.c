@@ -192,7 +192,7 @@ static bool write_document(mk_gltf_writer *writer)
         mk_job_failed(writer->job))
         return false;
     if (writer->replaced_nan)
-        mk_warn(writer->job, "values that are not finite numbers were written as 0");
+        mk_warn(writer->job, "value-changed", "values that are not finite numbers were written as 0");
     mk_buffer json = mk_buffer_make(writer->job, writer->pool);
     join_tables(writer, &json);
     if (json.failed)

@@ -190,7 +190,8 @@ bool mk_gltf_write_clips(mk_gltf_writer *writer)
 {
     const mk_scene *scene = writer->scene;
     if (scene->clips.count > 0 && scene->nodes.count == 0) {
-        mk_warn(writer->job, "the clips are left out: there is no node for them to drive");
+        mk_warn(writer->job, "animation-dropped",
+                "the clips are left out: there is no node for them to drive");
         return true;
     }
     for (uint32_t i = 0; i < scene->clips.count; i++) {

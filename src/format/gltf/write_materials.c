@@ -40,7 +40,7 @@ static void write_image(material_writer *materials, uint32_t index)
         if (strcmp(suffix, image_kinds[i].suffix) == 0)
             written->kind = &image_kinds[i];
     if (!written->kind) {
-        mk_warn(writer->job, "the texture '%s' is left out: %s", image->name,
+        mk_warn(writer->job, "texture-dropped", "the texture '%s' is left out: %s", image->name,
                 image->file.size ? "it is not a PNG, JPEG, WebP or KTX2; convert it to one"
                                  : "its file was not found");
         return;

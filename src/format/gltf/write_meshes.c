@@ -59,7 +59,8 @@ static void put_colors(mk_gltf_writer *writer, mk_buffer *out, const char *name,
         changed |= fabsf(clamped[i] - values[i]) > 1e-3f;
     }
     if (changed)
-        mk_warn(writer->job, "the colours of mesh '%s' were clamped to glTF's range of 0 to 1", mesh->name);
+        mk_warn(writer->job, "value-changed",
+                "the colours of mesh '%s' were clamped to glTF's range of 0 to 1", mesh->name);
     put_stream(writer, out, name, mesh, clamped, 4);
     mk_free(writer->pool, clamped);
 }

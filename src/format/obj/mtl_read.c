@@ -216,7 +216,7 @@ static bool read_libraries_of(reader *r, const char *names)
         if (!try_library(r, take_library_name(r, &line), &found))
             return false;
     if (!found) {
-        mk_warn(r->job,
+        mk_warn(r->job, "material-absent",
                 "the material library '%s' was not found; put it beside the model, or pass --asset-root",
                 names);
         r->library_missing = true;
@@ -287,10 +287,11 @@ static bool read_all(reader *r, const char *const *libraries, uint32_t library_c
             example = i;
     }
     if (undefined && !r->library_missing)
-        mk_warn(r->job, "no material library defines '%s'%s; plain white stands in",
+        mk_warn(r->job, "material-absent", "no material library defines '%s'%s; plain white stands in",
                 wanted->entries[example].text, undefined > 1 ? " and others" : "");
     if (r->dropped_map)
-        mk_warn(r->job, "only colour, emission and normal maps are read; %s and its like are left out",
+        mk_warn(r->job, "texture-dropped",
+                "only colour, emission and normal maps are read; %s and its like are left out",
                 r->dropped_map);
     return true;
 }

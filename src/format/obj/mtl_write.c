@@ -41,10 +41,12 @@ static void warn_of_losses(mk_job *job, const char *name, const mk_material *mat
     const mk_texture *textures = material->textures;
     if (textures[MK_TEXTURE_METALLIC_ROUGHNESS].image != MK_NONE ||
         textures[MK_TEXTURE_OCCLUSION].image != MK_NONE)
-        mk_warn(job, "material '%s': MTL has no place for metallic-roughness and occlusion maps", name);
+        mk_warn(job, "texture-dropped",
+                "material '%s': MTL has no place for metallic-roughness and occlusion maps", name);
     for (int role = 0; role < MK_TEXTURE_ROLES; role++) {
         if (textures[role].image != MK_NONE && (textures[role].rotation != 0 || textures[role].uv_set != 0)) {
-            mk_warn(job, "material '%s': MTL cannot rotate a texture or give it another UV set", name);
+            mk_warn(job, "material-changed",
+                    "material '%s': MTL cannot rotate a texture or give it another UV set", name);
             return;
         }
     }

@@ -277,17 +277,20 @@ static bool add_part(builder *b, mk_pool *scratch, uint32_t index)
 static void warn_of_omissions(mk_job *job, const mk_obj_file *file)
 {
     if (file->has_free_form)
-        mk_warn(job, "free-form curves and surfaces (NURBS) are left out; export them as polygons");
+        mk_warn(job, "surface-dropped",
+                "free-form curves and surfaces (NURBS) are left out; export them as polygons");
     if (file->unknown_keyword)
-        mk_warn(job, "lines that start with unknown words, such as '%.40s', are passed over",
+        mk_warn(job, "content-unknown",
+                "lines that start with unknown words, such as '%.40s', are passed over",
                 file->unknown_keyword);
     if (file->dangling_indices)
-        mk_warn(job, "faces name %u UVs or normals that the file lacks; they are left out",
+        mk_warn(job, "reference-broken",
+                "faces name %u UVs or normals that the file lacks; they are left out",
                 file->dangling_indices);
     if (file->short_faces)
-        mk_warn(job, "%u faces have fewer than three corners", file->short_faces);
+        mk_warn(job, "data-malformed", "%u faces have fewer than three corners", file->short_faces);
     if (!file->face_groups.count)
-        mk_warn(job, "the file has vertices but no faces");
+        mk_warn(job, "mesh-empty", "the file has vertices but no faces");
 }
 
 bool mk_obj_build(mk_job *job, mk_pool *pool, const mk_read_request *request, const mk_obj_file *file,

@@ -158,7 +158,8 @@ static void warn_of_extra_attributes(mk_job *job, const mk_scene *scene)
         uint32_t kept = (mk_mesh_attribute(mesh, MK_ATTRIBUTE_UV, 0) != NULL) +
                         (mk_mesh_attribute(mesh, MK_ATTRIBUTE_COLOR, 0) != NULL);
         if (mesh->attribute_count > kept) {
-            mk_warn(job, "OBJ holds one UV set and one colour set; the other vertex attributes are left out");
+            mk_warn(job, "attribute-dropped",
+                    "OBJ holds one UV set and one colour set; the other vertex attributes are left out");
             return;
         }
     }

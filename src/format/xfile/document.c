@@ -166,6 +166,7 @@ bool mk_x_parse(mk_job *job, mk_pool *pool, mk_bytes file, const char *encoding,
     }
     mk_at(job, NULL, 0);
     if (document->first_skipped)
-        mk_warn(job, "objects of unknown templates, such as %s, are left out", document->first_skipped);
+        mk_warn(job, "content-unknown", "objects of unknown templates, such as %s, are left out",
+                document->first_skipped);
     return true;
 }

@@ -37,8 +37,8 @@ static void mark_referenced(mk_x_reader *r)
             example = object->name;
     }
     if (dangling)
-        mk_warn(r->job, "frames refer to %u meshes or frames that the file lacks, such as '%s'", dangling,
-                example);
+        mk_warn(r->job, "reference-broken",
+                "frames refer to %u meshes or frames that the file lacks, such as '%s'", dangling, example);
 }
 
 static uint32_t add_node(mk_x_reader *r, uint32_t object, uint32_t parent)

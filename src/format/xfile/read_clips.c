@@ -145,8 +145,8 @@ static bool read_keys(clip_reader *c, uint32_t object, motion *to)
     if (!ascending)
         qsort(keys, count, sizeof *keys, compare_keys);
     if (numbers.left)
-        mk_warn(c->job, "an AnimationKey has more than the %u keys that it counts; the others are left out",
-                count);
+        mk_warn(c->job, "data-malformed",
+                "an AnimationKey has more than the %u keys that it counts; the others are left out", count);
     bool stored = !count || store_keys(c, type, keys, count, to);
     mk_free(&c->scratch, keys);
     return stored;
@@ -256,12 +256,12 @@ static double first_ticks(const mk_x_reader *r)
         declared = declared_ticks(mk_x_object_at(r, i));
     mk_at(r->job, NULL, 0);
     if (declared == 0 && asked <= 0)
-        mk_warn(r->job,
+        mk_warn(r->job, "timing-guessed",
                 "the file has no AnimTicksPerSecond, so %d is assumed; if clips are too short, pass "
                 "--ticks-per-second 30",
                 MK_X_DEFAULT_TICKS);
     if (declared > 0 && asked > 0 && asked != declared)
-        mk_warn(r->job,
+        mk_warn(r->job, "option-ignored",
                 "the file declares %g ticks a second; --ticks-per-second is only for files that do not",
                 declared);
     return declared > 0 ? declared : asked > 0 ? asked : MK_X_DEFAULT_TICKS;
@@ -309,7 +309,8 @@ bool mk_x_read_clips(mk_x_reader *r)
     mk_pool_free(&c.scratch);
     mk_at(r->job, NULL, 0);
     if (read && c.orphan_count)
-        mk_warn(r->job, "%u animations are for frames that the file lacks, such as '%s', and are left out",
+        mk_warn(r->job, "reference-broken",
+                "%u animations are for frames that the file lacks, such as '%s', and are left out",
                 c.orphan_count, c.first_orphan);
     return read;
 }

@@ -94,7 +94,8 @@ static bool read_normals(mk_x_reader *r, uint32_t object, mk_x_mesh *mesh)
     else if (count == p->point_count)
         p->normals = (mk_corner_stream){normals, count, p->corner_points};
     else
-        mk_warn(r->job, "the normals of mesh '%s' do not fit its faces, and are computed instead", p->name);
+        mk_warn(r->job, "data-malformed",
+                "the normals of mesh '%s' do not fit its faces, and are computed instead", p->name);
     return true;
 }
 
@@ -120,7 +121,8 @@ static bool read_uvs(mk_x_reader *r, uint32_t object, mk_x_mesh *mesh)
     if (!mk_x_take_count(&numbers, 2, &count))
         return false;
     if (count != p->point_count)
-        mk_warn(r->job, "mesh '%s' has %u UVs for %u vertices", p->name, count, p->point_count);
+        mk_warn(r->job, "data-malformed", "mesh '%s' has %u UVs for %u vertices", p->name, count,
+                p->point_count);
     if (!count)
         return true;
     float *uvs = (float *)MK_NEW(r->job, mesh->scratch, mk_vec2, p->point_count);
@@ -155,7 +157,8 @@ static bool read_colors(mk_x_reader *r, uint32_t object, mk_x_mesh *mesh)
         strays += point >= p->point_count;
     }
     if (strays)
-        mk_warn(r->job, "%u colours of mesh '%s' are for vertices that it lacks", strays, p->name);
+        mk_warn(r->job, "reference-broken", "%u colours of mesh '%s' are for vertices that it lacks", strays,
+                p->name);
     mesh->has_colors = true;
     return mk_x_add_attribute(r, mesh, MK_ATTRIBUTE_COLOR, (const float *)colors);
 }
@@ -169,7 +172,8 @@ static bool read_listed_materials(mk_x_reader *r, uint32_t list, mk_pool *scratc
         if (material == MK_NONE && mk_x_object_at(r, child)->kind != MK_X_REFERENCE)
             continue;
         if (material == MK_NONE)
-            mk_warn(r->job, "the file lacks material '%s'", mk_x_object_at(r, child)->name);
+            mk_warn(r->job, "reference-broken", "the file lacks material '%s'",
+                    mk_x_object_at(r, child)->name);
         else if (r->results[material].index == MK_NONE && !mk_x_read_material(r, material))
             return false;
         if (!MK_PUSH(r->job, scratch, materials, material == MK_NONE ? MK_NONE : r->results[material].index))
@@ -198,7 +202,8 @@ static bool read_material_list(mk_x_reader *r, uint32_t list, mk_x_mesh *mesh, m
         strays = strays || !listed;
     }
     if (strays && claimed)
-        mk_warn(r->job, "some faces of mesh '%s' name a material that it does not list", p->name);
+        mk_warn(r->job, "reference-broken", "some faces of mesh '%s' name a material that it does not list",
+                p->name);
     p->face_materials = face_materials;
     p->material_count = MK_MAX(materials->count + strays, 1);
     return true;
@@ -254,7 +259,7 @@ static bool read_skin(mk_x_reader *r, uint32_t object, mk_x_mesh *mesh)
     }
     mk_at(r->job, r->document.place_kind, mk_x_object_at(r, object)->place);
     if (skin.missing_count)
-        mk_warn(r->job,
+        mk_warn(r->job, "reference-broken",
                 "mesh '%s' is weighted to %u frames that the file lacks, such as '%s'; they are taken to "
                 "stand at the origin, so export again with every bone",
                 mesh->polygons.name, skin.missing_count, skin.first_missing);

@@ -163,7 +163,8 @@ bool mk_x_read_vertex_data(mk_x_reader *r, uint32_t object, mk_x_mesh *mesh)
         !mk_x_take_count(&numbers, 1, &word_count))
         return false;
     if (word_count != (uint64_t)vertex.stride * p->point_count) {
-        mk_warn(r->job, "the %s of mesh '%s' has %u words, not %u for each of %u vertices, and is left out",
+        mk_warn(r->job, "data-malformed",
+                "the %s of mesh '%s' has %u words, not %u for each of %u vertices, and is left out",
                 numbers.template_name, p->name, word_count, vertex.stride, p->point_count);
         return true;
     }

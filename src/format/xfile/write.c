@@ -129,7 +129,8 @@ static bool write_materials(mk_x_writer *w, mk_output *output)
             return false;
         write_material(&w->emitter, material, w->material_names[i], images);
         if (!fits_a_material(material))
-            mk_warn(w->job, "material '%s' loses maps or UV transforms: .x has one plain colour texture",
+            mk_warn(w->job, "texture-dropped",
+                    "material '%s' loses maps or UV transforms: .x has one plain colour texture",
                     material->name);
     }
     return true;
@@ -245,16 +246,16 @@ static void warn_of_losses(mk_job *job, const mk_scene *scene)
         caches = caches || scene->clips.items[i]->vertex_tracks.count;
     if (morphs)
         mk_warn(
-            job,
+            job, "morph-dropped",
             ".x has no morph targets: their default weights are applied, and their animation is left out");
     if (caches)
-        mk_warn(job, ".x has no vertex animation: point caches are left out");
+        mk_warn(job, "animation-dropped", ".x has no vertex animation: point caches are left out");
     if (dual_quaternions)
-        mk_warn(job, ".x has no dual-quaternion skinning: joints will blend linearly");
+        mk_warn(job, "skinning-changed", ".x has no dual-quaternion skinning: joints will blend linearly");
     if (loose)
-        mk_warn(job, ".x has no lines or points: they are left out");
+        mk_warn(job, "lines-dropped", ".x has no lines or points: they are left out");
     if (attributes)
-        mk_warn(job, "custom attributes, and colour sets after the first, are left out");
+        mk_warn(job, "attribute-dropped", "custom attributes, and colour sets after the first, are left out");
 }
 
 static bool write_document(mk_x_writer *w, const mk_write_request *request)

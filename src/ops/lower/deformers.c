@@ -212,7 +212,8 @@ static bool correct_instance(corrector *fix, uint32_t instance, bool every_pose)
     fix->mesh->morphs = fix->morphs.items;
     fix->mesh->morph_count = fix->morphs.count;
     if (fix->morphs.count > old->morph_count)
-        mk_warn(job, "the format has no %s: mesh '%s' gets %u morph targets instead, one for each frame",
+        mk_warn(job, "baked-to-morphs",
+                "the format has no %s: mesh '%s' gets %u morph targets instead, one for each frame",
                 every_pose ? "dual-quaternion skinning" : "vertex animation", old->name,
                 fix->morphs.count - old->morph_count);
     return extend_weights(fix, old->morph_count) && mk_mesh_finish(job, fix->mesh);
@@ -277,8 +278,8 @@ static bool correct_all(mk_lowerer *lowerer, const mk_scene *plain, uint32_t mos
         const mk_mesh *mesh = mk_instance_mesh(source, i);
         bool every_pose = loses_skinning(lowerer, i);
         if (every_pose && !(frames <= MOST_SKIN_MORPHS && frames * mesh->vertex_count <= MOST_SKIN_OFFSETS)) {
-            mk_warn(job, "the format has no dual-quaternion skinning: mesh '%s' is skinned linearly",
-                    mesh->name);
+            mk_warn(job, "skinning-changed",
+                    "the format has no dual-quaternion skinning: mesh '%s' is skinned linearly", mesh->name);
             every_pose = false;
         }
         if ((every_pose || is_cached(source, i)) && !correct_instance(&fix, i, every_pose))
