@@ -1,5 +1,5 @@
 #include "bake.h"
-#include "heap.h"
+#include "platform.h"
 
 static int bake_one(cli_session *session, const cli_bake_settings *settings)
 {

@@ -1,10 +1,8 @@
 // Make rules, in the part of the syntax that Make and Ninja read alike.
 #include "bake.h"
+#include "platform.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // What has no such escape becomes '?'. Make expands that to the file; Ninja finds none, and builds again.
 static void print_path(FILE *file, const char *path, bool is_target)
@@ -34,20 +32,29 @@ static void print_rule(FILE *file, const char *manifest, const mk_bake_report *r
     fputc('\n', file);
 }
 
-static bool is_same_file(const char *path, const struct stat *other)
+typedef struct rules {
+    cli_session *session;
+    const cli_baked *bakes;
+    uint32_t count;
+} rules;
+
+static void print_rules(FILE *file, void *argument)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_dev == other->st_dev && status.st_ino == other->st_ino;
+    const rules *all = argument;
+    for (const cli_baked *baked = all->bakes; baked < all->bakes + all->count; baked++)
+        if (baked->report)
+            print_rule(file, cli_path_in(all->session, baked->folder, baked->report->manifest),
+                       baked->report);
 }
 
-static bool belongs_to(cli_session *session, const cli_baked *baked, const struct stat *file)
+static bool belongs_to(cli_session *session, const cli_baked *baked, const char *path)
 {
-    bool found = is_same_file(baked->model, file);
+    bool found = cli_is_same_file(path, baked->model);
     for (uint32_t i = 0; mk_bake_report_source(baked->report, i); i++)
-        found = found || is_same_file(mk_bake_report_source(baked->report, i), file);
+        found = found || cli_is_same_file(path, mk_bake_report_source(baked->report, i));
     const mk_baked_file *written;
     for (uint32_t i = 0; (written = mk_bake_report_file(baked->report, i)); i++)
-        found = found || is_same_file(cli_path_in(session, baked->folder, written->name), file);
+        found = found || cli_is_same_file(path, cli_path_in(session, baked->folder, written->name));
     return found;
 }
 
@@ -62,29 +69,9 @@ static mk_status fail(mk_error *error, const char *path, const char *cause)
 mk_status cli_write_depfile(cli_session *session, const char *path, const cli_baked *bakes, uint32_t count,
                             mk_error *error)
 {
-    struct stat earlier;
-    bool exists = stat(path, &earlier) == 0;
-    for (uint32_t i = 0; exists && i < count; i++)
-        if (belongs_to(session, &bakes[i], &earlier))
-            return fail(error, path, "the bake reads or writes this file itself");
-
-    // A device or a pipe is written to, not replaced.
-    bool in_place = exists && !S_ISREG(earlier.st_mode);
-    size_t size = strlen(path) + 32;
-    char *draft = cli_allocate(session, size, 1);
-    snprintf(draft, size, "%s.%ld.new", path, (long)getpid());
-    FILE *file = in_place ? fopen(path, "w") : fopen(draft, "wx");
-    if (!file)
-        return fail(error, path, strerror(errno));
     for (uint32_t i = 0; i < count; i++)
-        if (bakes[i].report)
-            print_rule(file, cli_path_in(session, bakes[i].folder, bakes[i].report->manifest),
-                       bakes[i].report);
-    bool written = !ferror(file);
-    if (fclose(file) == 0 && written && (in_place || rename(draft, path) == 0))
-        return MK_OK;
-    fail(error, path, strerror(errno));
-    if (!in_place)
-        remove(draft);
-    return error->status;
+        if (belongs_to(session, &bakes[i], path))
+            return fail(error, path, "the bake reads or writes this file itself");
+    const char *reason = cli_replace_file(path, print_rules, &(rules){session, bakes, count});
+    return reason ? fail(error, path, reason) : MK_OK;
 }

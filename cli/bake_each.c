@@ -1,11 +1,9 @@
 // `bake --each`: one bake for each model, several at once.
 #include "bake.h"
+#include "platform.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct library {
     cli_session *session;
@@ -14,15 +12,13 @@ typedef struct library {
     uint32_t count, threads;
     atomic_uint next, done;
     atomic_bool stopped;
-    pthread_mutex_t session_lock;
 } library;
 
 // The model's name, numbered if an earlier one has it. Case is ignored, as some file systems ignore it.
 static const char *choose_folder(cli_session *session, const cli_baked *earlier, uint32_t count,
                                  const char *model)
 {
-    const char *slash = strrchr(model, '/');
-    const char *name = slash ? slash + 1 : model;
+    const char *name = cli_file_name(model);
     name += strspn(name, ".");
     const char *dot = strrchr(name, '.');
     int length = (int)(dot ? (size_t)(dot - name) : strlen(name));
@@ -32,7 +28,7 @@ static const char *choose_folder(cli_session *session, const cli_baked *earlier,
         if (number > 1 || used == 0)
             snprintf(stem + used, sizeof stem - (size_t)used, "-%u", number);
         uint32_t i = 0;
-        while (i < count && strcasecmp(strrchr(earlier[i].folder, '/') + 1, stem) != 0)
+        while (i < count && !cli_equal_ignoring_case(cli_file_name(earlier[i].folder), stem, strlen(stem)))
             i++;
         if (i == count)
             return cli_path_in(session, session->output[0] ? session->output : ".", stem);
@@ -75,31 +71,18 @@ static void bake_model(library *all, uint32_t index)
     if (baked->error.status == MK_CANCELLED || baked->error.status == MK_ERROR_ARGUMENT) {
         atomic_store(&all->stopped, true);
     } else if (baked->report && !all->session->json) {
-        pthread_mutex_lock(&all->session_lock);
+        cli_lock(CLI_SESSION);
         cli_say_bake_briefly(all->session, baked);
-        pthread_mutex_unlock(&all->session_lock);
+        cli_unlock(CLI_SESSION);
     }
 }
 
-static void *work(void *argument)
+static void work(void *argument)
 {
     library *all = argument;
     for (uint32_t index;
          !atomic_load(&all->stopped) && (index = atomic_fetch_add(&all->next, 1)) < all->count;)
         bake_model(all, index);
-    return NULL;
-}
-
-static void bake_all(library *all)
-{
-    uint32_t wanted = all->threads < all->count ? all->threads : all->count;
-    pthread_t *threads = cli_allocate(all->session, wanted, sizeof *threads);
-    uint32_t started = 0;
-    while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, all) == 0)
-        started++;
-    work(all);
-    for (uint32_t i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
 }
 
 static json_t *library_json(const library *all)
@@ -142,25 +125,18 @@ static int sum_up(const library *all, const char *depfile)
     return failures > 0 ? CLI_FAILED : status;
 }
 
-static uint32_t core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
-}
-
 int cli_bake_each(cli_session *session, const cli_bake_settings *settings)
 {
     library all = {.session = session,
                    .options = cli_bake_options(settings),
                    .bakes = cli_allocate(session, session->models.count, sizeof(cli_baked)),
                    .count = session->models.count,
-                   .threads = session->context.threads > 0 ? session->context.threads : core_count(),
-                   .session_lock = PTHREAD_MUTEX_INITIALIZER};
+                   .threads = session->context.threads > 0 ? session->context.threads : cli_core_count()};
     for (uint32_t i = 0; i < all.count; i++) {
         all.bakes[i].model = session->models.items[i];
         all.bakes[i].folder = choose_folder(session, all.bakes, i, all.bakes[i].model);
     }
-    bake_all(&all);
+    cli_run_on_threads(all.threads < all.count ? all.threads : all.count, work, &all);
     int status = sum_up(&all, settings->depfile);
     for (uint32_t i = 0; i < all.count; i++)
         mk_bake_report_destroy(all.bakes[i].report);

@@ -1,5 +1,6 @@
 // What a bake came to, for people and as JSON.
 #include "bake.h"
+#include "platform.h"
 
 #include <string.h>
 
@@ -43,10 +44,9 @@ static phrase counted(uint32_t count, const char *noun)
 
 const char *cli_path_in(cli_session *session, const char *folder, const char *name)
 {
-    size_t length = strlen(folder);
-    size_t size = length + strlen(name) + 2;
+    size_t size = strlen(folder) + strlen(name) + 2;
     char *path = cli_allocate(session, size, 1);
-    snprintf(path, size, "%s%s%s", folder, length > 0 && folder[length - 1] != '/' ? "/" : "", name);
+    snprintf(path, size, "%s%s%s", folder, *cli_file_name(folder) ? "/" : "", name);
     return path;
 }
 

@@ -50,6 +50,8 @@ cli_parser cli_vector;        // mk_vec3, as X,Y,Z
 
 // Parses a finite number at the start of `text` and returns where it stops; NULL if there is none.
 const char *cli_scan_number(const char *text, double *value);
+// Whether `text` is the first `length` bytes of `word`, in any ASCII case.
+bool cli_equal_ignoring_case(const char *text, const char *word, size_t length);
 // Metres in a unit such as "mm"; 0 if it is unknown.
 double cli_metres_in(const char *unit);
 

@@ -1,4 +1,5 @@
 #include "frame.h"
+#include "platform.h"
 
 #include <string.h>
 
@@ -71,6 +72,7 @@ static int run(cli_session *session, int count, char **words)
 
 int main(int argc, char **argv)
 {
+    argv = cli_platform_begin(&argc, argv);
     cli_session session;
     cli_session_begin(&session);
     int status = run(&session, argc - 1, argv + 1);

@@ -9,9 +9,14 @@
 
 static void print_escaped(FILE *stream, const char *format, va_list arguments)
 {
-    char *line;
-    if (vasprintf(&line, format, arguments) < 0)
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    char *line = length < 0 ? NULL : malloc((size_t)length + 1);
+    if (!line)
         return;
+    vsnprintf(line, (size_t)length + 1, format, arguments);
     cli_terminal_lock();
     for (const char *rest = line; *rest;) {
         size_t plain = 0;
@@ -47,9 +52,9 @@ void cli_say(const cli_session *session, const char *format, ...)
 json_t *cli_json_text(const char *text)
 {
     json_t *string = json_string(text ? text : "");
-    char *ascii = string || !text ? NULL : strdup(text);
-    for (char *c = ascii; c && *c; c++)
-        *c = (char)((unsigned char)*c < 0x80 ? *c : '?');
+    char *ascii = string || !text ? NULL : calloc(strlen(text) + 1, 1);
+    for (size_t i = 0; ascii && text[i]; i++)
+        ascii[i] = (char)((unsigned char)text[i] < 0x80 ? text[i] : '?');
     string = ascii ? json_string(ascii) : string;
     free(ascii);
     return string;

@@ -1,5 +1,6 @@
 // The session: its memory, its context, and loading and saving through it.
 #include "frame.h"
+#include "platform.h"
 #include "terminal.h"
 
 #include <stdlib.h>
@@ -32,7 +33,7 @@ static bool show_progress(void *user, const char *stage, double done)
     const cli_session *session = user;
     if (!session->quiet)
         cli_terminal_progress(stage, done);
-    return !cli_terminal_interrupted();
+    return !cli_interrupted();
 }
 
 void cli_session_begin(cli_session *session)

@@ -1,11 +1,11 @@
 // Parsers for the values of flags. The program never sets a locale, so numbers have a decimal point.
 #include "cli.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 // Every parser has one signature, and few need all of it.
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -17,6 +17,14 @@ const char *cli_scan_number(const char *text, double *value)
     return end != text && fabs(*value) <= FLT_MAX ? end : NULL;
 }
 
+bool cli_equal_ignoring_case(const char *text, const char *word, size_t length)
+{
+    size_t i = 0;
+    while (i < length && tolower((unsigned char)text[i]) == tolower((unsigned char)word[i]))
+        i++;
+    return i == length && !text[i];
+}
+
 double cli_metres_in(const char *unit)
 {
     static const struct {
@@ -25,7 +33,7 @@ double cli_metres_in(const char *unit)
     } units[] = {{"mm", 0.001},  {"cm", 0.01},     {"dm", 0.1},    {"m", 1},      {"km", 1000},
                  {"in", 0.0254}, {"inch", 0.0254}, {"ft", 0.3048}, {"yd", 0.9144}};
     for (size_t i = 0; i < sizeof units / sizeof units[0]; i++) {
-        if (strcasecmp(unit, units[i].name) == 0)
+        if (cli_equal_ignoring_case(unit, units[i].name, strlen(units[i].name)))
             return units[i].metres;
     }
     return 0;
@@ -62,7 +70,7 @@ const char *cli_choice(cli_session *session, const cli_flag *flag, const char *t
     const char *choice = flag->value;
     for (uint32_t index = 0; *choice; index++) {
         size_t length = strcspn(choice, "|");
-        if (strlen(text) == length && strncasecmp(choice, text, length) == 0) {
+        if (cli_equal_ignoring_case(text, choice, length)) {
             memcpy(field, &index, sizeof index);
             return NULL;
         }

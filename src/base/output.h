@@ -42,7 +42,7 @@ typedef struct mk_commit {
     const mk_source_file *inputs;
     uint32_t input_count;
     // Only reclaimed files and the main one may be replaced; any other file in the way is an error.
-    bool spare_strangers;
+    bool keep_unlisted_files;
     // Several renames are not one atomic step. This version of the main file refers to the staged files, and
     // stands in while they are linked into place, so that the main file never describes a mixture.
     mk_bytes interim_main;

@@ -163,7 +163,7 @@ static bool may_replace(mk_job *job, const mk_output *output, const mk_commit *c
         obstacle = "a folder of that name is in the way";
     else if (is_input(commit, stream->final_path))
         obstacle = "it is one of the inputs, which are never overwritten";
-    else if (commit->spare_strangers && !mk_is_reclaimed(output, stream->name) &&
+    else if (commit->keep_unlisted_files && !mk_is_reclaimed(output, stream->name) &&
              strcmp(stream->name, output->main_name) != 0)
         obstacle = "this file is in the way, and is not part of an earlier bake";
     if (!obstacle)

@@ -100,7 +100,7 @@ bool mk_stage_manifest(mk_job *job, mk_bake_plan *plan, const mk_bake_site *site
 }
 
 // It plays from the staged files, and claims the earlier bake's too, so that after a kill the next run can
-// still tell them from a stranger's.
+// still tell them from the user's own.
 static bool write_interim(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site, mk_bytes *text)
 {
     mk_manifest interim = plan->manifest;
@@ -120,7 +120,7 @@ bool mk_publish_bake(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *
 {
     mk_commit commit = {.inputs = plan->scene->sources.files.items,
                         .input_count = plan->scene->sources.files.count,
-                        .spare_strangers = true};
+                        .keep_unlisted_files = true};
     return write_interim(job, plan, site, &commit.interim_main) &&
            mk_output_commit(job, site->output, &commit);
 }

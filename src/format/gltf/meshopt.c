@@ -179,7 +179,7 @@ static void quaternion_filter(const int32_t in[4], unsigned bits, double out[4])
     unsigned largest = (unsigned)in[3] & 3;
     double one = (1 << (bits - 1)) - 1, rest = 1;
     for (unsigned i = 0; i < 3; i++) {
-        double component = in[i] * M_SQRT1_2 / (in[3] | 3);
+        double component = in[i] * sqrt(0.5) / (in[3] | 3);
         rest -= component * component;
         out[(largest + 1 + i) % 4] = component * one;
     }

@@ -65,7 +65,9 @@ static bool write_library(writer *w, const mk_write_request *request)
 static void append_line(mk_buffer *text, const char *keyword, const float *values, int count)
 {
     char line[8 + 6 * (MK_FLOAT_TEXT_SIZE + 1)];
-    char *end = stpcpy(line, keyword);
+    char *end = line;
+    while (*keyword)
+        *end++ = *keyword++;
     for (int i = 0; i < count; i++) {
         *end++ = ' ';
         end += mk_float_text(end, values[i]);
