@@ -16,6 +16,6 @@ typedef struct mk_comparison {
 // `source` is a plan with the bake's own clips and a sampler. Raises the figures of each clip, and counts the
 // vertices that start nowhere on the source.
 bool mk_compare_mesh(mk_job *job, const mk_baked *baked, const mk_baked_vertices *mesh,
-                     const mk_bake_plan *source, mk_comparison *clips, uint32_t *strays);
+                     const mk_bake_plan *source, mk_comparison *clips, uint32_t *unmatched);
 
 #endif

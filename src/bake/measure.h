@@ -13,12 +13,12 @@ typedef enum mk_measure_depth {
 typedef struct mk_measure_request {
     const mk_design *design;
     const mk_subset *subset;
-    uint32_t clip;                  // of the plan
-    const mk_manifest_clip *frames; // that clip, with the frame count and steps to try
-    const mk_landmarks *landmarks;  // NULL to look only at the frames
+    uint32_t clip;                     // of the plan
+    const mk_manifest_clip *frames;    // that clip, with the frame count and steps to try
+    const mk_breakpoints *breakpoints; // NULL to look only at the frames
     mk_measure_depth depth;
     double give_up;     // if not 0, stop at an error above this; the result then says only that it was passed
-    double suspect;     // the time to look at first, so as to give up soon
+    double first_time;  // the time to look at first, so as to give up soon
     float *slot_errors; // optional: raised to the error of each of the subset's slots
 } mk_measure_request;
 

@@ -16,19 +16,19 @@ static void keep_within(mk_times *times, const mk_manifest_clip *clip)
     times->count = kept;
 }
 
-bool mk_find_landmarks(mk_job *job, mk_pool *pool, const mk_scene *scene, const mk_manifest_clip *clip,
-                       mk_landmarks *landmarks)
+bool mk_find_breakpoints(mk_job *job, mk_pool *pool, const mk_scene *scene, const mk_manifest_clip *clip,
+                         mk_breakpoints *breakpoints)
 {
-    *landmarks = (mk_landmarks){0};
+    *breakpoints = (mk_breakpoints){0};
     if (clip->source_clip == MK_NONE)
         return true;
     const mk_clip *source = scene->clips.items[clip->source_clip];
-    if (!mk_clip_key_times(job, pool, source, &landmarks->keys) ||
-        !MK_PUSH(job, pool, &landmarks->keys, source->duration) ||
-        !mk_clip_jump_times(job, pool, source, &landmarks->jumps))
+    if (!mk_clip_key_times(job, pool, source, &breakpoints->keys) ||
+        !MK_PUSH(job, pool, &breakpoints->keys, source->duration) ||
+        !mk_clip_jump_times(job, pool, source, &breakpoints->jumps))
         return false;
-    keep_within(&landmarks->keys, clip);
-    keep_within(&landmarks->jumps, clip);
+    keep_within(&breakpoints->keys, clip);
+    keep_within(&breakpoints->jumps, clip);
     return true;
 }
 
@@ -46,23 +46,23 @@ static double next_after(const mk_times *times, double time)
     return low < times->count ? times->items[low] : INFINITY;
 }
 
-bool mk_is_near_jump(const mk_landmarks *landmarks, double time, double reach)
+bool mk_is_near_jump(const mk_breakpoints *breakpoints, double time, double reach)
 {
-    return next_after(&landmarks->jumps, time - reach) < time + reach;
+    return next_after(&breakpoints->jumps, time - reach) < time + reach;
 }
 
-static bool cover(mk_job *job, mk_pool *pool, mk_span whole, const mk_landmarks *landmarks, double longest,
-                  mk_spans *spans)
+static bool cover(mk_job *job, mk_pool *pool, mk_span whole, const mk_breakpoints *breakpoints,
+                  double longest, mk_spans *spans)
 {
     // A key this near to a frame is on it.
     double slack = FLT_EPSILON * MK_MAX(whole.to, 1);
     for (double from = whole.from; from < whole.to;) {
-        double jump = next_after(&landmarks->jumps, from - BLUR + slack);
+        double jump = next_after(&breakpoints->jumps, from - BLUR + slack);
         if (jump - BLUR <= from + slack) {
             from = jump + BLUR;
             continue;
         }
-        double to = MK_MIN(next_after(&landmarks->keys, from + slack), jump - BLUR);
+        double to = MK_MIN(next_after(&breakpoints->keys, from + slack), jump - BLUR);
         to = to < whole.to - slack ? to : whole.to;
         uint32_t pieces = (uint32_t)MK_MAX(ceil((to - from) / longest - 0.01), 1);
         for (uint32_t i = 0; i < pieces; i++) {
@@ -76,29 +76,29 @@ static bool cover(mk_job *job, mk_pool *pool, mk_span whole, const mk_landmarks 
     return true;
 }
 
-bool mk_list_spans(mk_job *job, mk_pool *pool, const mk_manifest_clip *clip, const mk_landmarks *landmarks,
-                   mk_spans *spans)
+bool mk_list_spans(mk_job *job, mk_pool *pool, const mk_manifest_clip *clip,
+                   const mk_breakpoints *breakpoints, mk_spans *spans)
 {
     double longest = MK_MAX(LONGEST_SPAN, clip->duration / MOST_CUTS);
     for (uint32_t frame = 0; frame < clip->frame_count; frame++) {
         double time = mk_frame_time(clip, frame);
-        bool alone = !landmarks || clip->frame_count == 1 || clip->duration == 0 ||
-                     mk_is_near_jump(landmarks, time, MK_JUMP_BLUR);
+        bool alone = !breakpoints || clip->frame_count == 1 || clip->duration == 0 ||
+                     mk_is_near_jump(breakpoints, time, MK_JUMP_BLUR);
         if (alone && !MK_PUSH(job, pool, spans, (mk_span){time, time}))
             return false;
-        if (landmarks && frame + 1 < clip->frame_count &&
-            !cover(job, pool, (mk_span){time, mk_frame_time(clip, frame + 1)}, landmarks, longest, spans))
+        if (breakpoints && frame + 1 < clip->frame_count &&
+            !cover(job, pool, (mk_span){time, mk_frame_time(clip, frame + 1)}, breakpoints, longest, spans))
             return false;
     }
     return true;
 }
 
 bool mk_list_span_times(mk_job *job, mk_pool *pool, const mk_manifest_clip *clip,
-                        const mk_landmarks *landmarks, mk_times *times)
+                        const mk_breakpoints *breakpoints, mk_times *times)
 {
     mk_spans spans = {0};
     times->count = 0;
-    if (!mk_list_spans(job, pool, clip, landmarks, &spans) ||
+    if (!mk_list_spans(job, pool, clip, breakpoints, &spans) ||
         !MK_RESERVE(job, pool, times, 3 * (size_t)spans.count))
         return false;
     for (uint32_t i = 0; i < spans.count; i++) {

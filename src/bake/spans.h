@@ -11,13 +11,13 @@
 #define MK_JUMP_BLUR 0.001
 
 // In a baked clip's own time, ascending. They do not depend on its frames.
-typedef struct mk_landmarks {
+typedef struct mk_breakpoints {
     mk_times keys, jumps;
-} mk_landmarks;
+} mk_breakpoints;
 
-bool mk_find_landmarks(mk_job *job, mk_pool *pool, const mk_scene *scene, const mk_manifest_clip *clip,
-                       mk_landmarks *landmarks);
-bool mk_is_near_jump(const mk_landmarks *landmarks, double time, double reach);
+bool mk_find_breakpoints(mk_job *job, mk_pool *pool, const mk_scene *scene, const mk_manifest_clip *clip,
+                         mk_breakpoints *breakpoints);
+bool mk_is_near_jump(const mk_breakpoints *breakpoints, double time, double reach);
 
 typedef struct mk_span {
     double from, to;
@@ -26,11 +26,11 @@ typedef struct mk_span {
 typedef MK_ARRAY(mk_span) mk_spans;
 
 // Fills an empty array with short spans that cover the clip, but for its jumps. A frame that none of them
-// touches has a span of no length; without `landmarks` there are only those.
-bool mk_list_spans(mk_job *job, mk_pool *pool, const mk_manifest_clip *clip, const mk_landmarks *landmarks,
-                   mk_spans *spans);
+// touches has a span of no length; without `breakpoints` there are only those.
+bool mk_list_spans(mk_job *job, mk_pool *pool, const mk_manifest_clip *clip,
+                   const mk_breakpoints *breakpoints, mk_spans *spans);
 // Replaces `times` with the ends and middles of those spans.
 bool mk_list_span_times(mk_job *job, mk_pool *pool, const mk_manifest_clip *clip,
-                        const mk_landmarks *landmarks, mk_times *times);
+                        const mk_breakpoints *breakpoints, mk_times *times);
 
 #endif

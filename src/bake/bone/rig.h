@@ -36,8 +36,8 @@ typedef struct mk_baked_rig {
 
 // Not yet surveyed.
 bool mk_own_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, mk_baked_rig *rig);
-// With `landmarks` (one set a clip) it looks at all times, and without only at the plan's frames.
-bool mk_survey_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_landmarks *landmarks,
+// With `breakpoints` (one set a clip) it looks at all times, and without only at the plan's frames.
+bool mk_survey_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_breakpoints *breakpoints,
                    mk_baked_rig *rig);
 
 // One worker's means to pose a rig.

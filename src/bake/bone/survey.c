@@ -98,7 +98,7 @@ static void merge(mk_survey *all, const mk_survey *seen, const mk_subset *soft)
 }
 
 static bool survey_clips(mk_job *job, mk_pool *scratch, const mk_bake_plan *plan,
-                         const mk_landmarks *landmarks, mk_baked_rig *rig)
+                         const mk_breakpoints *breakpoints, mk_baked_rig *rig)
 {
     uint32_t count = mk_worker_count(job, UINT32_MAX);
     survey_task task = {.job = job, .workers = MK_NEW(job, scratch, surveyor, count)};
@@ -113,7 +113,7 @@ static bool survey_clips(mk_job *job, mk_pool *scratch, const mk_bake_plan *plan
     }
     for (; task.clip < plan->manifest.clip_count; task.clip++)
         if (!mk_list_span_times(job, scratch, &plan->manifest.clips[task.clip],
-                                landmarks ? &landmarks[task.clip] : NULL, &task.times) ||
+                                breakpoints ? &breakpoints[task.clip] : NULL, &task.times) ||
             !mk_parallel_for(job, "following the bones", task.times.count, survey_moment, &task))
             return false;
     for (uint32_t w = 0; w < count; w++)
@@ -121,12 +121,12 @@ static bool survey_clips(mk_job *job, mk_pool *scratch, const mk_bake_plan *plan
     return true;
 }
 
-bool mk_survey_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_landmarks *landmarks,
+bool mk_survey_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_breakpoints *breakpoints,
                    mk_baked_rig *rig)
 {
     mk_pool scratch = mk_pool_make(job);
     bool ok = begin_survey(job, pool, plan->slots.count, &rig->survey) &&
-              survey_clips(job, &scratch, plan, landmarks, rig);
+              survey_clips(job, &scratch, plan, breakpoints, rig);
     mk_pool_free(&scratch);
     return ok;
 }

@@ -1,5 +1,11 @@
 // The bones' half of the fit: each in turn takes the rigid transform that best explains what the others
 // leave.
+//
+// With the weights held, every frame is its own problem, so blocks of frames go to the workers. For one bone,
+// each of its points asks to be moved by its residual. The best rotation is the one nearest to the weighted
+// covariance of those wanted places with the rest positions (the Procrustes problem), and the translation
+// then makes their centroids meet. The residuals are updated before the next bone, as in Gauss-Seidel
+// iteration.
 #include "bake/fit/state.h"
 
 #include "base/parallel.h"

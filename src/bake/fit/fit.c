@@ -1,3 +1,8 @@
+// The fit starts with one bone that carries every point, and grows by splitting. A bone's score sums the
+// fourth powers of its points' errors, so that the worst points decide. The bones that score highest are
+// split: a copy takes over the points around the worst one. A few rounds follow, each solving the bones
+// (bones.c) and then the points (points.c), which pulls the copy away from its original. At most about a
+// quarter more bones are added between rounds.
 #include "bake/fit/state.h"
 
 #include "base/parallel.h"
@@ -93,10 +98,10 @@ static void score_bones(mk_fitter *fitter)
         *split = (mk_fit_split){0, 0};
         for (uint32_t i = fitter->member_starts[bone]; i < fitter->member_starts[bone + 1]; i++) {
             mk_fit_member member = fitter->members[i];
-            float error = fitter->points[member.point].error, blame = member.weight * error;
-            split->error += (double)blame * error * error * error;
-            if (blame > worst) {
-                worst = blame;
+            float error = fitter->points[member.point].error, share = member.weight * error;
+            split->error += (double)share * error * error * error;
+            if (share > worst) {
+                worst = share;
                 split->worst_point = member.point;
             }
         }

@@ -1,5 +1,10 @@
-// The points' half of the fit: each chooses its bones, weights and rest position. Points that move alike
-// choose alike, so seams stay shut.
+// The points' half of the fit: each chooses its bones, weights and rest position, with the bones held.
+//
+// A point's candidates are its present bones and those that would carry it best alone. For any few of them,
+// the best weights that sum to one come from a small linear system. The other candidates are added one at a
+// time; the lightest bone is dropped while there are too many, or one has a negative or negligible weight;
+// and the change is kept if the error falls. The rest position then moves by the mean residual. Points that
+// move alike choose alike, so seams stay shut.
 #include "bake/fit/state.h"
 
 #include "base/parallel.h"

@@ -1,3 +1,6 @@
+// With an error budget the search (search.c) chooses. Without one, frames and precision are as the options
+// give them: the vertex design, the bone design or, in auto mode, the smaller of the two is taken, and one
+// trial measures it. A plain vertex bake needs no trial, as it measures itself while it is written.
 #include "bake/search/choice.h"
 
 #include "bake/bone/fitted.h"
@@ -41,33 +44,32 @@ static bool fit_all_slots(mk_job *job, const mk_bake_plan *plan, const mk_baked_
     bool *flags = MK_NEW(job, &pool, bool, plan->slots.count);
     for (uint32_t slot = 0; flags && slot < plan->slots.count; slot++)
         flags[slot] = true;
-    mk_bone_fit fitting;
-    bool ok = flags && mk_fitting_begin(job, &pool, plan, own, flags, plan->options.bones, &fitting) &&
-              mk_fitter_grow(job, fitting.fitter, plan->options.bones) &&
-              mk_fitter_improve(job, fitting.fitter, FINAL_ROUNDS) &&
-              mk_fitted_rig(job, plan->pool, &fitting, rig);
+    mk_bone_fit fit;
+    bool ok = flags && mk_fitting_begin(job, &pool, plan, own, flags, plan->options.bones, &fit) &&
+              mk_fitter_grow(job, fit.fitter, plan->options.bones) &&
+              mk_fitter_improve(job, fit.fitter, FINAL_ROUNDS) && mk_fitted_rig(job, plan->pool, &fit, rig);
     mk_pool_free(&pool);
     return ok;
 }
 
-const mk_baked_rig *mk_first_rig(const mk_court *court)
+const mk_baked_rig *mk_first_rig(const mk_search *search)
 {
-    mk_job *job = court->job;
-    const mk_bake_plan *plan = court->plan;
+    mk_job *job = search->job;
+    const mk_bake_plan *plan = search->plan;
     mk_baked_rig own, *rig = MK_NEW(job, plan->pool, mk_baked_rig, 1);
     if (!rig || !mk_own_rig(job, plan->pool, plan, &own))
         return NULL;
     *rig = own;
     if (plan->options.bones > 0 && !fit_all_slots(job, plan, &own, rig))
         return NULL;
-    return mk_survey_rig(job, plan->pool, plan, court->budget > 0 ? court->landmarks : NULL, rig) ? rig
-                                                                                                  : NULL;
+    return mk_survey_rig(job, plan->pool, plan, search->budget > 0 ? search->breakpoints : NULL, rig) ? rig
+                                                                                                      : NULL;
 }
 
-static bool plain_bone_design(const mk_court *court, mk_precision precision, mk_design *design)
+static bool plain_bone_design(const mk_search *search, mk_precision precision, mk_design *design)
 {
-    const mk_bake_plan *plan = court->plan;
-    const mk_baked_rig *rig = mk_first_rig(court);
+    const mk_bake_plan *plan = search->plan;
+    const mk_baked_rig *rig = mk_first_rig(search);
     if (!rig)
         return false;
     float size = fmaxf(plan->size, mk_box_diagonal(mk_box_of_points(rig->binding.rest, plan->slots.count)) /
@@ -77,21 +79,21 @@ static bool plain_bone_design(const mk_court *court, mk_precision precision, mk_
     bool lossy = plan->options.bones > 0;
     if (lossy)
         tolerance = (mk_tolerance){INFINITY, INFINITY};
-    if (!mk_bone_design(court->job, plan->pool, plan, rig, precision, tolerance, 0, design))
+    if (!mk_bone_design(search->job, plan->pool, plan, rig, precision, tolerance, 0, design))
         return false;
     for (uint32_t slot = 0; lossy && slot < plan->slots.count; slot++)
         design->bones.misfit = fmaxf(design->bones.misfit, rig->survey.misfits[slot]);
     return true;
 }
 
-static bool choose_without_budget(mk_court *court, mk_precision precision, mk_choice *choice)
+static bool choose_without_budget(mk_search *search, mk_precision precision, mk_choice *choice)
 {
-    mk_job *job = court->job;
-    const mk_bake_plan *plan = court->plan;
+    mk_job *job = search->job;
+    const mk_bake_plan *plan = search->plan;
     mk_bake_mode mode = mk_wanted_mode(&plan->options);
     mk_design vertex = {0}, bone = {0};
     if ((mode != MK_MODE_BONE && !mk_vertex_design(job, plan, precision, (mk_box){0}, &vertex)) ||
-        (mode != MK_MODE_VERTEX && !plain_bone_design(court, precision, &bone)))
+        (mode != MK_MODE_VERTEX && !plain_bone_design(search, precision, &bone)))
         return false;
     uint64_t frames = mk_total_frames(&plan->manifest);
     bool bones =
@@ -104,9 +106,9 @@ static bool choose_without_budget(mk_court *court, mk_precision precision, mk_ch
         return true;
     mk_trial *trial = MK_NEW(job, plan->pool, mk_trial, 1);
     choice->trial = trial;
-    if (!trial || !mk_trial_begin(court, bones ? &bone : &vertex, trial) ||
+    if (!trial || !mk_trial_begin(search, bones ? &bone : &vertex, trial) ||
         !mk_within_limit(job, MK_LIMIT_OUTPUT_BYTES, 0.75 * (double)trial->bytes) ||
-        !mk_trial_confirm(court, trial))
+        !mk_trial_confirm(search, trial))
         return false;
     if (isfinite(trial->error))
         return true;
@@ -189,11 +191,11 @@ bool mk_choose_bake(mk_job *job, mk_bake_plan *plan, const mk_precisions *precis
         choice->hint = hint_at_bones(job, plan, precisions->items[0]);
     if (mk_job_failed(job) || !mk_bake_needs_choice(plan))
         return !mk_job_failed(job);
-    mk_court court;
+    mk_search search;
     if (!budget_in_metres(job, plan, &manifest->error_budget) ||
-        !mk_court_open(job, plan, manifest->error_budget, &court) ||
-        !(court.budget > 0 ? mk_search_bakes(&court, precisions, choice)
-                           : choose_without_budget(&court, precisions->items[0], choice)))
+        !mk_search_begin(job, plan, manifest->error_budget, &search) ||
+        !(search.budget > 0 ? mk_search_bakes(&search, precisions, choice)
+                            : choose_without_budget(&search, precisions->items[0], choice)))
         return false;
     if (!choice->trial)
         return true;

@@ -26,12 +26,12 @@ bool mk_choose_bake(mk_job *job, mk_bake_plan *plan, const mk_precisions *precis
 bool mk_plan_choice(mk_job *job, mk_bake_plan *plan, const mk_choice *choice);
 bool mk_write_choice(mk_job *job, mk_output *output, mk_bake_plan *plan, const mk_choice *choice);
 
-// The smallest bake within the court's budget, or an error that gives the best there is.
-bool mk_search_bakes(mk_court *court, const mk_precisions *precisions, mk_choice *choice);
+// The smallest bake within the search's budget, or an error that gives the best there is.
+bool mk_search_bakes(mk_search *search, const mk_precisions *precisions, mk_choice *choice);
 
 // The mode that the options come to: vertex, bone or auto.
 mk_bake_mode mk_wanted_mode(const mk_bake_options *options);
 // The scene's own rig or, with `bones` in the options, one of that many fitted bones. It is surveyed.
-const mk_baked_rig *mk_first_rig(const mk_court *court);
+const mk_baked_rig *mk_first_rig(const mk_search *search);
 
 #endif

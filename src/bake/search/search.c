@@ -1,3 +1,13 @@
+// The search for the smallest bake within an error budget.
+//
+// A design fixes the mode, the rig, the precision and which slots have a residue; a trial (trial.h) then
+// finds the fewest frames that it needs. Designs are tried likeliest first: the scene's own rig, with up to
+// three sizes of residue; vertex mode; and rigs with ever more fitted bones. Each is estimated cheaply, and
+// abandoned once it is clearly larger than the best so far.
+//
+// Estimates can only be too small. So the smallest trial is confirmed on every slot, which may make it grow,
+// and this repeats until no trial is clearly smaller than a confirmed one. The result is small but not proven
+// least; its error is always measured in full.
 #include "bake/search/choice.h"
 
 #include "bake/bone/fitted.h"
@@ -7,7 +17,7 @@
 #include "base/text.h"
 
 enum {
-    ROUNDS_A_RUNG = 8,
+    ROUNDS_A_STEP = 8,
     MOST_FITTED_BONES = 256,
 };
 
@@ -16,14 +26,14 @@ static const float MISFIT_SHARES[] = {0.9f, 0.6f, 0.2f};
 // Under a budget only positions decide who has a residue.
 static const float ANY_ANGLE = 180;
 
-typedef struct search {
-    mk_court *court;
+typedef struct design_search {
+    mk_search *search;
     const mk_precisions *precisions;
     MK_ARRAY(mk_trial) trials;
-} search;
+} design_search;
 
 // With `tried`, only among those that are known or thought to fit. NULL if there is none.
-static mk_trial *smallest(const search *s, bool tried)
+static mk_trial *smallest(const design_search *s, bool tried)
 {
     mk_trial *best = NULL;
     for (uint32_t i = 0; i < s->trials.count; i++) {
@@ -35,34 +45,34 @@ static mk_trial *smallest(const search *s, bool tried)
     return best;
 }
 
-static uint64_t bytes_to_beat(const search *s)
+static uint64_t bytes_to_beat(const design_search *s)
 {
     const mk_trial *best = smallest(s, true);
     return best ? best->bytes : UINT64_MAX;
 }
 
 // With some room, as the best may yet grow when it is confirmed.
-static uint64_t bytes_worth_trying(const search *s)
+static uint64_t bytes_worth_trying(const design_search *s)
 {
     uint64_t best = bytes_to_beat(s);
     return best == UINT64_MAX ? best : best + best / 8;
 }
 
-static bool try_design(search *s, const mk_design *design)
+static bool try_design(design_search *s, const mk_design *design)
 {
     mk_trial trial;
-    return mk_trial_begin(s->court, design, &trial) &&
-           mk_trial_estimate(s->court, &trial, bytes_worth_trying(s), smallest(s, true)) &&
-           MK_PUSH(s->court->job, s->court->plan->pool, &s->trials, trial);
+    return mk_trial_begin(s->search, design, &trial) &&
+           mk_trial_estimate(s->search, &trial, bytes_worth_trying(s), smallest(s, true)) &&
+           MK_PUSH(s->search->job, s->search->plan->pool, &s->trials, trial);
 }
 
 // Where rounding takes little of the budget, a finer precision would save next to no frames. The trials from
 // `first` on differ only in precision.
-static bool is_needless(const search *s, uint32_t first, mk_precision precision)
+static bool is_needless(const design_search *s, uint32_t first, mk_precision precision)
 {
     for (uint32_t i = first; i < s->trials.count; i++) {
         const mk_trial *trial = &s->trials.items[i];
-        if (trial->state == MK_TRIAL_ESTIMATED && trial->frame_error < s->court->budget / 5 &&
+        if (trial->state == MK_TRIAL_ESTIMATED && trial->frame_error < s->search->budget / 5 &&
             mk_texel_bytes(trial->design.precision) <= mk_texel_bytes(precision))
             return true;
     }
@@ -70,24 +80,24 @@ static bool is_needless(const search *s, uint32_t first, mk_precision precision)
 }
 
 // The range that offsets could have at any frame rate. Confirming a design gives it that of its own frames.
-static bool widest_offsets(const mk_court *court, mk_box *range)
+static bool widest_offsets(const mk_search *search, mk_box *range)
 {
-    const mk_bake_plan *plan = court->plan;
-    mk_pool pool = mk_pool_make(court->job);
-    mk_sample_space *space = mk_sample_space_create(court->job, &pool, plan->sampler);
+    const mk_bake_plan *plan = search->plan;
+    mk_pool pool = mk_pool_make(search->job);
+    mk_sample_space *space = mk_sample_space_create(search->job, &pool, plan->sampler);
     mk_extent extent = mk_extent_empty();
     mk_times times = {0};
     bool ok = space != NULL;
     for (uint32_t c = 0; ok && c < plan->manifest.clip_count; c++) {
         const mk_manifest_clip *clip = &plan->manifest.clips[c];
-        ok = mk_list_span_times(court->job, &pool, clip, &court->landmarks[c], &times);
+        ok = mk_list_span_times(search->job, &pool, clip, &search->breakpoints[c], &times);
         for (uint32_t i = 0; ok && i < times.count; i++) {
             mk_sample_begin(space, clip->source_clip, clip->start + times.items[i], false);
             for (mk_tile tile; mk_sample_next(space, &tile);)
                 mk_extent_include(&extent, plan->kernels, tile.surface.position,
                                   mk_planes_from(plan->first.position, tile.first), tile.count);
-            ok = (mk_extent_is_finite(&extent) || mk_fail_not_finite(court->job, clip)) &&
-                 mk_progress(court->job, "finding the range", (double)i / times.count);
+            ok = (mk_extent_is_finite(&extent) || mk_fail_not_finite(search->job, clip)) &&
+                 mk_progress(search->job, "finding the range", (double)i / times.count);
         }
     }
     mk_pool_free(&pool);
@@ -97,27 +107,27 @@ static bool widest_offsets(const mk_court *court, mk_box *range)
     return ok;
 }
 
-static bool try_vertex_mode(search *s)
+static bool try_vertex_mode(design_search *s)
 {
-    const mk_court *court = s->court;
+    const mk_search *search = s->search;
     mk_box range;
-    if (!(court->fixed_frames ? mk_offset_range(court->job, court->plan, &range)
-                              : widest_offsets(court, &range)))
+    if (!(search->fixed_frames ? mk_offset_range(search->job, search->plan, &range)
+                               : widest_offsets(search, &range)))
         return false;
     for (uint32_t i = 0, first = s->trials.count; i < s->precisions->count; i++) {
         if (is_needless(s, first, s->precisions->items[i]))
             continue;
         mk_design design;
-        if (!mk_vertex_design(court->job, court->plan, s->precisions->items[i], range, &design) ||
+        if (!mk_vertex_design(search->job, search->plan, s->precisions->items[i], range, &design) ||
             !try_design(s, &design))
             return false;
     }
     return true;
 }
 
-static mk_tolerance tolerance_for(const mk_court *court, size_t share)
+static mk_tolerance tolerance_for(const mk_search *search, size_t share)
 {
-    return (mk_tolerance){MISFIT_SHARES[share] * (float)court->budget, ANY_ANGLE};
+    return (mk_tolerance){MISFIT_SHARES[share] * (float)search->budget, ANY_ANGLE};
 }
 
 // Sets `flags`, if given, for those slots.
@@ -133,20 +143,20 @@ static uint32_t count_misfits(const mk_baked_rig *rig, mk_tolerance tolerance, b
     return count;
 }
 
-static bool try_rig(search *s, const mk_baked_rig *rig)
+static bool try_rig(design_search *s, const mk_baked_rig *rig)
 {
-    const mk_court *court = s->court;
+    const mk_search *search = s->search;
     uint32_t last = MK_NONE;
     for (size_t share = 0; share < MK_COUNT(MISFIT_SHARES); share++) {
-        mk_tolerance tolerance = tolerance_for(court, share);
+        mk_tolerance tolerance = tolerance_for(search, share);
         uint32_t misfits = count_misfits(rig, tolerance, NULL);
         uint64_t before = bytes_to_beat(s);
         for (uint32_t i = 0, first = s->trials.count; misfits != last && i < s->precisions->count; i++) {
             if (is_needless(s, first, s->precisions->items[i]))
                 continue;
             mk_design design;
-            if (!mk_bone_design(court->job, court->plan->pool, court->plan, rig, s->precisions->items[i],
-                                tolerance, court->budget, &design) ||
+            if (!mk_bone_design(search->job, search->plan->pool, search->plan, rig, s->precisions->items[i],
+                                tolerance, search->budget, &design) ||
                 !try_design(s, &design))
                 return false;
         }
@@ -158,127 +168,125 @@ static bool try_rig(search *s, const mk_baked_rig *rig)
     return true;
 }
 
-static uint32_t count_outliers(const mk_bone_fit *fitting, double reach)
+static uint32_t count_outliers(const mk_bone_fit *fit, double reach)
 {
-    const mk_fit_point *points = mk_fitter_points(fitting->fitter);
+    const mk_fit_point *points = mk_fitter_points(fit->fitter);
     uint32_t count = 0;
-    for (uint32_t p = 0; p < fitting->subset.count; p++)
-        count += points[p].error > reach * mk_bake_unit(fitting->plan);
+    for (uint32_t p = 0; p < fit->subset.count; p++)
+        count += points[p].error > reach * mk_bake_unit(fit->plan);
     return count;
 }
 
 // What the fitter's bones and the residue of the rest would take at 16 bits, at the best design's frames.
-static double guess_bytes(const search *s, const mk_bone_fit *fitting, uint32_t outliers)
+static double guess_bytes(const design_search *s, const mk_bone_fit *fit, uint32_t outliers)
 {
     const mk_trial *best = smallest(s, true);
-    double frames = best ? (double)mk_trial_frames(s->court, best) : fitting->frames;
-    double table = 16.0 * fitting->plan->slots.count + 8.0 * fitting->subset.count;
-    return table + frames * (16.0 * mk_fitter_bone_count(fitting->fitter) + 12.0 * outliers);
+    double frames = best ? (double)mk_trial_frames(s->search, best) : fit->frames;
+    double table = 16.0 * fit->plan->slots.count + 8.0 * fit->subset.count;
+    return table + frames * (16.0 * mk_fitter_bone_count(fit->fitter) + 12.0 * outliers);
 }
 
-static bool try_fitted_rig(search *s, const mk_bone_fit *fitting)
+static bool try_fitted_rig(design_search *s, const mk_bone_fit *fit)
 {
-    const mk_court *court = s->court;
-    mk_pool *pool = court->plan->pool;
-    mk_baked_rig *rig = MK_NEW(court->job, pool, mk_baked_rig, 1);
-    return rig && mk_fitted_rig(court->job, pool, fitting, rig) &&
-           mk_survey_rig(court->job, pool, court->plan, court->landmarks, rig) && try_rig(s, rig);
+    const mk_search *search = s->search;
+    mk_pool *pool = search->plan->pool;
+    mk_baked_rig *rig = MK_NEW(search->job, pool, mk_baked_rig, 1);
+    return rig && mk_fitted_rig(search->job, pool, fit, rig) &&
+           mk_survey_rig(search->job, pool, search->plan, search->breakpoints, rig) && try_rig(s, rig);
 }
 
 // Adds bones by about half at a time, and tries each rig that might be the smallest so far.
-static bool climb(search *s, mk_bone_fit *fitting)
+static bool try_bone_counts(design_search *s, mk_bone_fit *fit)
 {
-    mk_job *job = s->court->job;
-    double reach = MISFIT_SHARES[0] * s->court->budget;
+    mk_job *job = s->search->job;
+    double reach = MISFIT_SHARES[0] * s->search->budget;
     bool last = false;
     for (uint32_t bones = 1; !last; bones = MK_MIN(bones + MK_MAX(bones * 2 / 5, 1), MOST_FITTED_BONES)) {
-        if (!mk_fitter_grow(job, fitting->fitter, bones) ||
-            !mk_fitter_improve(job, fitting->fitter, bones < 8 ? 2 : ROUNDS_A_RUNG))
+        if (!mk_fitter_grow(job, fit->fitter, bones) ||
+            !mk_fitter_improve(job, fit->fitter, bones < 8 ? 2 : ROUNDS_A_STEP))
             return false;
-        uint32_t points = fitting->subset.count, outliers = count_outliers(fitting, reach);
+        uint32_t points = fit->subset.count, outliers = count_outliers(fit, reach);
         double to_beat = (double)bytes_to_beat(s);
         // Errors fall no faster than the bones grow in number.
-        bool hopeless =
-            bones >= 16 && count_outliers(fitting, reach * MOST_FITTED_BONES / bones) > points / 2;
-        last = hopeless || guess_bytes(s, fitting, 0) > 1.3 * to_beat ||
-               count_outliers(fitting, reach / 2) == 0 || mk_fitter_bone_count(fitting->fitter) < bones ||
-               bones == MOST_FITTED_BONES;
-        // While the residue far outweighs the bones, the next rung will do better.
-        bool ripe = last || outliers <= 2 * bones;
-        if (ripe && outliers <= points / 2 && guess_bytes(s, fitting, outliers) < 1.2 * to_beat &&
-            !try_fitted_rig(s, fitting))
+        bool hopeless = bones >= 16 && count_outliers(fit, reach * MOST_FITTED_BONES / bones) > points / 2;
+        last = hopeless || guess_bytes(s, fit, 0) > 1.3 * to_beat || count_outliers(fit, reach / 2) == 0 ||
+               mk_fitter_bone_count(fit->fitter) < bones || bones == MOST_FITTED_BONES;
+        // While the residue far outweighs the bones, the next step will do better.
+        bool worth_trying = last || outliers <= 2 * bones;
+        if (worth_trying && outliers <= points / 2 && guess_bytes(s, fit, outliers) < 1.2 * to_beat &&
+            !try_fitted_rig(s, fit))
             return false;
     }
     return true;
 }
 
-static bool try_fitting(search *s, const mk_baked_rig *own)
+static bool try_fitted_bones(design_search *s, const mk_baked_rig *own)
 {
-    const mk_court *court = s->court;
-    const mk_bake_plan *plan = court->plan;
-    mk_pool pool = mk_pool_make(court->job);
-    bool *flags = MK_NEW(court->job, &pool, bool, plan->slots.count);
-    uint32_t misfits = flags ? count_misfits(own, tolerance_for(court, 1), flags) : 0;
+    const mk_search *search = s->search;
+    const mk_bake_plan *plan = search->plan;
+    mk_pool pool = mk_pool_make(search->job);
+    bool *flags = MK_NEW(search->job, &pool, bool, plan->slots.count);
+    uint32_t misfits = flags ? count_misfits(own, tolerance_for(search, 1), flags) : 0;
     // Fitting takes seconds, so the residue must be a fair part of the bake.
     double residue_bytes = 12.0 * misfits * (double)mk_total_frames(&plan->manifest);
-    mk_bone_fit fitting;
+    mk_bone_fit fit;
     bool ok =
         flags && (misfits < 8 || (smallest(s, true) && residue_bytes < 0.2 * (double)bytes_to_beat(s)) ||
-                  (mk_fitting_begin(court->job, &pool, plan, own, flags, MOST_FITTED_BONES, &fitting) &&
-                   climb(s, &fitting)));
+                  (mk_fitting_begin(search->job, &pool, plan, own, flags, MOST_FITTED_BONES, &fit) &&
+                   try_bone_counts(s, &fit)));
     mk_pool_free(&pool);
     return ok;
 }
 
 // The likeliest winners come first, as each leaves less to try for those after it.
-static bool try_designs(search *s)
+static bool try_designs(design_search *s)
 {
-    const mk_bake_options *options = &s->court->plan->options;
+    const mk_bake_options *options = &s->search->plan->options;
     mk_bake_mode mode = mk_wanted_mode(options);
     if (mode == MK_MODE_VERTEX)
         return try_vertex_mode(s);
-    const mk_baked_rig *rig = mk_first_rig(s->court);
+    const mk_baked_rig *rig = mk_first_rig(s->search);
     if (!rig)
         return false;
-    bool bones_help = count_misfits(rig, tolerance_for(s->court, 0), NULL) < 0.9 * rig->binding.slot_count;
+    bool bones_help = count_misfits(rig, tolerance_for(s->search, 0), NULL) < 0.9 * rig->binding.slot_count;
     return ((mode == MK_MODE_AUTO && !bones_help) || try_rig(s, rig)) &&
-           (mode == MK_MODE_BONE || try_vertex_mode(s)) && (options->bones > 0 || try_fitting(s, rig));
+           (mode == MK_MODE_BONE || try_vertex_mode(s)) && (options->bones > 0 || try_fitted_bones(s, rig));
 }
 
-static const char *cause_of(const mk_court *court, const mk_trial *trial, const mk_best_error *least)
+static const char *cause_of(const mk_search *search, const mk_trial *trial, const mk_best_error *least)
 {
     if (trial->frame_error > least->error / 2 || least->clip.duration == 0)
-        return court->plan->options.bones > 0
+        return search->plan->options.bones > 0
                    ? "the fitted bones and rounding leave that much at any frame rate"
                    : "rounding leaves that much at any frame rate";
-    return mk_format(court->job, court->plan->pool,
+    return mk_format(search->job, search->plan->pool,
                      "at %.3f s, clip '%s' moves too abruptly for %.0f frames a second", least->time,
                      least->clip.name, (least->clip.frame_count - 1) / least->clip.duration);
 }
 
-static bool fail_with_best(const search *s)
+static bool fail_with_best(const design_search *s)
 {
-    const mk_court *court = s->court;
+    const mk_search *search = s->search;
     const mk_trial *best = NULL;
     for (uint32_t i = 0; i < s->trials.count; i++) {
         const mk_trial *trial = &s->trials.items[i];
         if (!best ||
-            (court->fixed_frames ? trial->error < best->error : trial->frame_error < best->frame_error))
+            (search->fixed_frames ? trial->error < best->error : trial->frame_error < best->frame_error))
             best = trial;
     }
     mk_best_error least = {0};
-    if (!best || !mk_trial_best_error(court, best, &least))
+    if (!best || !mk_trial_best_error(search, best, &least))
         return false;
-    const char *cause = cause_of(court, best, &least);
+    const char *cause = cause_of(search, best, &least);
     if (!cause)
         return false;
-    const mk_bake_options *options = &court->plan->options;
-    return mk_bad_input(court->job,
+    const mk_bake_options *options = &search->plan->options;
+    return mk_bad_input(search->job,
                         "no bake stays within %.3g mm; the best possible is about %.3g mm (%s mode, %s): %s. "
                         "Raise --max-error%s%s%s",
-                        1000 * court->budget, 1000 * least.error, best->design.rig ? "bone" : "vertex",
+                        1000 * search->budget, 1000 * least.error, best->design.rig ? "bone" : "vertex",
                         mk_precision_name(best->design.precision), cause,
-                        court->fixed_frames ? ", or leave the frame rate to the search" : "",
+                        search->fixed_frames ? ", or leave the frame rate to the search" : "",
                         options->precision ? ", or leave out --precision" : "",
                         mk_wanted_mode(options) != MK_MODE_AUTO ? ", or use --mode auto" : "");
 }
@@ -297,14 +305,15 @@ static void add_candidate(mk_bake_candidate *list, uint32_t *count, mk_bake_cand
     list[(*count)++] = added;
 }
 
-static bool list_candidates(const search *s, mk_choice *choice)
+static bool list_candidates(const design_search *s, mk_choice *choice)
 {
-    mk_bake_candidate *list = MK_NEW(s->court->job, s->court->plan->pool, mk_bake_candidate, s->trials.count);
+    mk_bake_candidate *list =
+        MK_NEW(s->search->job, s->search->plan->pool, mk_bake_candidate, s->trials.count);
     for (uint32_t i = 0; list && i < s->trials.count; i++) {
         mk_trial *trial = &s->trials.items[i];
         // The plain vertex bake is always listed, for comparison.
         bool plain = !trial->design.rig && trial->design.precision == s->precisions->items[0];
-        if (plain && trial->state == MK_TRIAL_UNTRIED && !mk_trial_rule_out(s->court, trial))
+        if (plain && trial->state == MK_TRIAL_UNTRIED && !mk_trial_rule_out(s->search, trial))
             return false;
         if (trial->state == MK_TRIAL_UNTRIED || !isfinite(trial->error))
             continue;
@@ -312,23 +321,23 @@ static bool list_candidates(const search *s, mk_choice *choice)
                       (mk_bake_candidate){.mode = trial->design.rig ? MK_MODE_BONE : MK_MODE_VERTEX,
                                           .precision = trial->design.precision,
                                           .bones = trial->design.bones.count,
-                                          .frames = (uint32_t)mk_trial_frames(s->court, trial),
+                                          .frames = (uint32_t)mk_trial_frames(s->search, trial),
                                           .texture_bytes = trial->bytes,
                                           .max_error = trial->error,
                                           .fits = trial->state != MK_TRIAL_UNFIT ||
-                                                  (plain && trial->error <= s->court->budget),
+                                                  (plain && trial->error <= s->search->budget),
                                           .chosen = trial == choice->trial});
     }
     choice->candidates = list;
     return list != NULL;
 }
 
-bool mk_search_bakes(mk_court *court, const mk_precisions *precisions, mk_choice *choice)
+bool mk_search_bakes(mk_search *search, const mk_precisions *precisions, mk_choice *choice)
 {
-    search s = {.court = court, .precisions = precisions};
+    design_search s = {.search = search, .precisions = precisions};
     if (!try_designs(&s))
         return false;
-    // A closer look only ever makes a trial larger, so a confirmed one has won once no other is clearly
+    // A closer look only ever makes a trial larger, so a confirmed one is chosen once no other is clearly
     // smaller.
     for (;;) {
         mk_trial *best = smallest(&s, false);
@@ -336,12 +345,13 @@ bool mk_search_bakes(mk_court *court, const mk_precisions *precisions, mk_choice
             return fail_with_best(&s);
         if (choice->trial && choice->trial->bytes <= best->bytes + best->bytes / 64)
             return list_candidates(&s, choice);
-        // The witnesses that made a rival grow will mostly do the same to this one, for far less work.
-        if (choice->trial && best->state == MK_TRIAL_ESTIMATED && best->witnesses < court->witnesses.count)
+        // The test slots that made another trial grow will mostly do the same to this one, for far less work.
+        if (choice->trial && best->state == MK_TRIAL_ESTIMATED &&
+            best->test_slot_count < search->test_slots.count)
             best->state = MK_TRIAL_UNTRIED;
         if (!(best->state == MK_TRIAL_UNTRIED
-                  ? mk_trial_estimate(court, best, bytes_worth_trying(&s), smallest(&s, true))
-                  : mk_trial_confirm(court, best)))
+                  ? mk_trial_estimate(search, best, bytes_worth_trying(&s), smallest(&s, true))
+                  : mk_trial_confirm(search, best)))
             return false;
         if (best->state == MK_TRIAL_CONFIRMED && (!choice->trial || best->bytes < choice->trial->bytes))
             choice->trial = best;

@@ -1,3 +1,7 @@
+// Each clip's frame count is found alone. Error does not fall steadily with it: frames that land on the
+// source's keys do far better than a few more that do not. So fractions and multiples of the clip's own rate
+// are tried first, and then the count is bracketed and bisected to within 1/64. Most counts fail, so each
+// measurement starts at the time where the last did worst, and stops at the first error over the budget.
 #include "bake/search/trial.h"
 
 #include "bake/timeline.h"
@@ -6,8 +10,8 @@
 #include <string.h>
 
 enum {
-    FIRST_WITNESSES = 512,
-    ADDED_WITNESSES = 64, // after each failure
+    FIRST_TEST_SLOTS = 512,
+    ADDED_TEST_SLOTS = 64, // after each failure
     // A step freezes everything between two frames, which is always harmless at this rate: see MK_JUMP_BLUR.
     HIGHEST_RATE = 2048,
     MOST_BONE_ENTRIES = 1 << 24, // in one clip
@@ -15,54 +19,54 @@ enum {
     BEST_ERROR_FRAMES = 1 << 15,
 };
 
-bool mk_court_open(mk_job *job, const mk_bake_plan *plan, double budget, mk_court *court)
+bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_search *search)
 {
     const mk_bake_options *options = &plan->options;
-    mk_landmarks *landmarks = MK_NEW(job, plan->pool, mk_landmarks, plan->manifest.clip_count);
-    *court =
-        (mk_court){.job = job,
-                   .plan = plan,
-                   .budget = budget,
-                   .fixed_frames = budget == 0 || options->frame_rate > 0 || options->frames || options->skip,
-                   .landmarks = landmarks,
-                   .suspects = MK_NEW(job, plan->pool, double, plan->manifest.clip_count),
-                   .is_witness = MK_NEW(job, plan->pool, bool, plan->slots.count)};
-    if (!landmarks || !court->suspects || !court->is_witness)
+    mk_breakpoints *breakpoints = MK_NEW(job, plan->pool, mk_breakpoints, plan->manifest.clip_count);
+    *search = (mk_search){.job = job,
+                          .plan = plan,
+                          .budget = budget,
+                          .fixed_frames =
+                              budget == 0 || options->frame_rate > 0 || options->frames || options->skip,
+                          .breakpoints = breakpoints,
+                          .worst_times = MK_NEW(job, plan->pool, double, plan->manifest.clip_count),
+                          .is_test_slot = MK_NEW(job, plan->pool, bool, plan->slots.count)};
+    if (!breakpoints || !search->worst_times || !search->is_test_slot)
         return false;
     for (uint32_t c = 0; c < plan->manifest.clip_count; c++)
-        if (!mk_find_landmarks(job, plan->pool, plan->scene, &plan->manifest.clips[c], &landmarks[c]))
+        if (!mk_find_breakpoints(job, plan->pool, plan->scene, &plan->manifest.clips[c], &breakpoints[c]))
             return false;
-    for (uint64_t i = 0; i < FIRST_WITNESSES; i++)
-        court->is_witness[i * plan->slots.count / FIRST_WITNESSES] = true;
-    return mk_subset_of(job, plan->pool, plan, court->is_witness, &court->witnesses);
+    for (uint64_t i = 0; i < FIRST_TEST_SLOTS; i++)
+        search->is_test_slot[i * plan->slots.count / FIRST_TEST_SLOTS] = true;
+    return mk_subset_of(job, plan->pool, plan, search->is_test_slot, &search->test_slots);
 }
 
-uint64_t mk_trial_frames(const mk_court *court, const mk_trial *trial)
+uint64_t mk_trial_frames(const mk_search *search, const mk_trial *trial)
 {
     return mk_total_frames(
-        &(mk_manifest){.clips = trial->clips, .clip_count = court->plan->manifest.clip_count});
+        &(mk_manifest){.clips = trial->clips, .clip_count = search->plan->manifest.clip_count});
 }
 
-static void count_bytes(const mk_court *court, mk_trial *trial)
+static void count_bytes(const mk_search *search, mk_trial *trial)
 {
-    trial->bytes = trial->design.table_bytes + mk_trial_frames(court, trial) * trial->design.frame_bytes;
+    trial->bytes = trial->design.table_bytes + mk_trial_frames(search, trial) * trial->design.frame_bytes;
 }
 
-bool mk_trial_begin(const mk_court *court, const mk_design *design, mk_trial *trial)
+bool mk_trial_begin(const mk_search *search, const mk_design *design, mk_trial *trial)
 {
-    const mk_manifest *manifest = &court->plan->manifest;
+    const mk_manifest *manifest = &search->plan->manifest;
     *trial = (mk_trial){.design = *design,
-                        .clips = MK_COPY(court->job, court->plan->pool, mk_manifest_clip, manifest->clips,
+                        .clips = MK_COPY(search->job, search->plan->pool, mk_manifest_clip, manifest->clips,
                                          manifest->clip_count)};
     if (!trial->clips)
         return false;
-    count_bytes(court, trial);
+    count_bytes(search, trial);
     return true;
 }
 
 // One clip of one trial. Its frames are counted here by the gaps between them.
 typedef struct clip_search {
-    const mk_court *court;
+    const mk_search *search;
     const mk_design *design;
     uint32_t index;
     uint32_t own_gaps, most_gaps;
@@ -70,69 +74,67 @@ typedef struct clip_search {
     bool found;
 } clip_search;
 
-static clip_search begin_clip(const mk_court *court, const mk_design *design, uint32_t index)
+static clip_search begin_clip(const mk_search *search, const mk_design *design, uint32_t index)
 {
-    const mk_manifest_clip *clip = &court->plan->manifest.clips[index];
-    clip_search search = {
-        .court = court, .design = design, .index = index, .own_gaps = clip->frame_count - 1};
-    double most = fmin(clip->duration * HIGHEST_RATE, (double)court->job->context.max_frames - 1);
+    const mk_manifest_clip *clip = &search->plan->manifest.clips[index];
+    clip_search s = {.search = search, .design = design, .index = index, .own_gaps = clip->frame_count - 1};
+    double most = fmin(clip->duration * HIGHEST_RATE, (double)search->job->context.max_frames - 1);
     most = fmin(most, (double)MOST_BONE_ENTRIES / MK_MAX(design->bones.count * design->bones.texels, 1));
-    search.most_gaps = court->fixed_frames ? search.own_gaps : (uint32_t)fmax(most, search.own_gaps);
-    return search;
+    s.most_gaps = search->fixed_frames ? s.own_gaps : (uint32_t)fmax(most, s.own_gaps);
+    return s;
 }
 
-static bool with_gaps(const clip_search *search, uint32_t gaps, mk_manifest_clip *clip)
+static bool with_gaps(const clip_search *s, uint32_t gaps, mk_manifest_clip *clip)
 {
-    const mk_court *court = search->court;
-    *clip = court->plan->manifest.clips[search->index];
-    if (gaps == search->own_gaps)
+    const mk_search *search = s->search;
+    *clip = search->plan->manifest.clips[s->index];
+    if (gaps == s->own_gaps)
         return true;
     clip->frame_count = gaps + 1;
-    return court->landmarks[search->index].jumps.count == 0 ||
-           mk_find_steps(court->job, court->plan, clip, false);
+    return search->breakpoints[s->index].jumps.count == 0 ||
+           mk_find_steps(search->job, search->plan, clip, false);
 }
 
-static bool witness_error(const mk_court *court, mk_measure_request request, double *error)
+static bool measure_test_slots(const mk_search *search, mk_measure_request request, double *error)
 {
     mk_measurement found = {0};
-    request.subset = &court->witnesses;
-    request.suspect = court->suspects[request.clip];
-    bool ok = mk_measure(court->job, court->plan, &request, &found);
-    court->suspects[request.clip] = found.worst_time;
+    request.subset = &search->test_slots;
+    request.first_time = search->worst_times[request.clip];
+    bool ok = mk_measure(search->job, search->plan, &request, &found);
+    search->worst_times[request.clip] = found.worst_time;
     *error = fmax(*error, found.error);
     return ok;
 }
 
 // Whether that many are enough. False also on an error, which the job then holds.
-static bool try_gaps(clip_search *search, uint32_t gaps)
+static bool try_gaps(clip_search *s, uint32_t gaps)
 {
-    const mk_court *court = search->court;
+    const mk_search *search = s->search;
     mk_manifest_clip clip;
     double error = 0;
-    mk_measure_request request = {.design = search->design,
-                                  .clip = search->index,
+    mk_measure_request request = {.design = s->design,
+                                  .clip = s->index,
                                   .frames = &clip,
-                                  .landmarks = &court->landmarks[search->index],
-                                  .give_up = court->budget};
-    if (mk_job_failed(court->job) || !with_gaps(search, gaps, &clip) ||
-        !witness_error(court, request, &error) || error > court->budget)
+                                  .breakpoints = &search->breakpoints[s->index],
+                                  .give_up = search->budget};
+    if (mk_job_failed(search->job) || !with_gaps(s, gaps, &clip) ||
+        !measure_test_slots(search, request, &error) || error > search->budget)
         return false;
-    search->best = clip;
-    search->best.max_error = error;
-    search->found = true;
+    s->best = clip;
+    s->best.max_error = error;
+    s->found = true;
     return true;
 }
 
 // More frames are not always better: those that fall on the source's keys do far better than their
 // neighbours. They are tried from the fewest up, as a failure costs little. Returns the most that failed.
-static uint32_t try_aligned(clip_search *search, uint32_t too_few)
+static uint32_t try_aligned(clip_search *s, uint32_t too_few)
 {
-    uint64_t own = search->own_gaps;
-    for (uint32_t i = 1; i < 2 * MOST_ALIGNED && !search->found; i++) {
+    uint64_t own = s->own_gaps;
+    for (uint32_t i = 1; i < 2 * MOST_ALIGNED && !s->found; i++) {
         uint64_t divisor = i < MOST_ALIGNED ? MOST_ALIGNED + 1 - i : 1;
         uint64_t gaps = i < MOST_ALIGNED ? own / divisor : own * (i + 1 - MOST_ALIGNED);
-        if (own % divisor == 0 && gaps > too_few && gaps <= search->most_gaps &&
-            !try_gaps(search, (uint32_t)gaps))
+        if (own % divisor == 0 && gaps > too_few && gaps <= s->most_gaps && !try_gaps(s, (uint32_t)gaps))
             too_few = (uint32_t)gaps;
     }
     return too_few;
@@ -140,110 +142,110 @@ static uint32_t try_aligned(clip_search *search, uint32_t too_few)
 
 // Strides away from a first guess, ever further, until it has too few frames on one side and enough on the
 // other; and then bisects. With no `guess` it only doubles and bisects.
-static void find_frames(clip_search *search, uint32_t least, uint32_t guess)
+static void find_frames(clip_search *s, uint32_t least, uint32_t guess)
 {
-    if (search->court->fixed_frames || search->own_gaps == 0) {
-        try_gaps(search, search->own_gaps);
+    if (s->search->fixed_frames || s->own_gaps == 0) {
+        try_gaps(s, s->own_gaps);
         return;
     }
-    int64_t too_few = try_aligned(search, least - 1);
-    int64_t enough = search->found ? search->best.frame_count - 1 : (int64_t)search->most_gaps + 1;
-    int64_t next = search->found ? (too_few + enough) / 2 : 2 * too_few, stride = next;
+    int64_t too_few = try_aligned(s, least - 1);
+    int64_t enough = s->found ? s->best.frame_count - 1 : (int64_t)s->most_gaps + 1;
+    int64_t next = s->found ? (too_few + enough) / 2 : 2 * too_few, stride = next;
     if (guess > too_few && guess <= enough) {
         next = guess;
         stride = 1 + guess / 32;
     }
-    for (; enough > too_few + 1 + (search->found ? enough / 64 : 0) && !mk_job_failed(search->court->job);
+    for (; enough > too_few + 1 + (s->found ? enough / 64 : 0) && !mk_job_failed(s->search->job);
          stride *= 2) {
         next = MK_MAX(MK_MIN(next, enough - 1), too_few + 1);
-        *(try_gaps(search, (uint32_t)next) ? &enough : &too_few) = next;
+        *(try_gaps(s, (uint32_t)next) ? &enough : &too_few) = next;
         stride = MK_MIN(MK_MAX(stride, 1), (int64_t)UINT32_MAX);
-        next = search->found ? MK_MAX(enough - stride, (too_few + enough) / 2) : too_few + stride;
+        next = s->found ? MK_MAX(enough - stride, (too_few + enough) / 2) : too_few + stride;
     }
 }
 
-static bool worst_at_own_frames(const mk_court *court, const mk_design *design, bool between, double *error)
+static bool worst_at_own_frames(const mk_search *search, const mk_design *design, bool between, double *error)
 {
     *error = 0;
-    for (uint32_t c = 0; c < court->plan->manifest.clip_count; c++) {
+    for (uint32_t c = 0; c < search->plan->manifest.clip_count; c++) {
         mk_measure_request request = {.design = design,
                                       .clip = c,
-                                      .frames = &court->plan->manifest.clips[c],
-                                      .landmarks = between ? &court->landmarks[c] : NULL};
-        if (!witness_error(court, request, error))
+                                      .frames = &search->plan->manifest.clips[c],
+                                      .breakpoints = between ? &search->breakpoints[c] : NULL};
+        if (!measure_test_slots(search, request, error))
             return false;
     }
     return true;
 }
 
-bool mk_trial_rule_out(const mk_court *court, mk_trial *trial)
+bool mk_trial_rule_out(const mk_search *search, mk_trial *trial)
 {
-    const mk_manifest *manifest = &court->plan->manifest;
+    const mk_manifest *manifest = &search->plan->manifest;
     memcpy(trial->clips, manifest->clips, manifest->clip_count * sizeof *trial->clips);
     trial->state = MK_TRIAL_UNFIT;
-    count_bytes(court, trial);
-    return !mk_job_failed(court->job) && worst_at_own_frames(court, &trial->design, true, &trial->error);
+    count_bytes(search, trial);
+    return !mk_job_failed(search->job) && worst_at_own_frames(search, &trial->design, true, &trial->error);
 }
 
-bool mk_trial_estimate(const mk_court *court, mk_trial *trial, uint64_t most_bytes, const mk_trial *similar)
+bool mk_trial_estimate(const mk_search *search, mk_trial *trial, uint64_t most_bytes, const mk_trial *similar)
 {
-    uint32_t count = court->plan->manifest.clip_count;
+    uint32_t count = search->plan->manifest.clip_count;
     trial->error = 0;
-    for (uint32_t c = 0; !court->fixed_frames && c < count; c++)
+    for (uint32_t c = 0; !search->fixed_frames && c < count; c++)
         trial->clips[c].frame_count = MK_MIN(trial->clips[c].frame_count, 2);
-    count_bytes(court, trial);
+    count_bytes(search, trial);
     if (trial->bytes > most_bytes)
         return true;
-    if (!worst_at_own_frames(court, &trial->design, false, &trial->frame_error))
+    if (!worst_at_own_frames(search, &trial->design, false, &trial->frame_error))
         return false;
-    if (trial->frame_error > court->budget)
-        return mk_trial_rule_out(court, trial);
+    if (trial->frame_error > search->budget)
+        return mk_trial_rule_out(search, trial);
     for (uint32_t c = 0; c < count; c++) {
-        clip_search search = begin_clip(court, &trial->design, c);
+        clip_search s = begin_clip(search, &trial->design, c);
         uint64_t affordable = 1 + (most_bytes - trial->bytes) / trial->design.frame_bytes;
-        bool limited = !court->fixed_frames && affordable < search.most_gaps;
-        search.most_gaps = limited ? (uint32_t)affordable : search.most_gaps;
-        find_frames(&search, 1, similar ? similar->clips[c].frame_count - 1 : 0);
-        if (!search.found && limited) {
+        bool limited = !search->fixed_frames && affordable < s.most_gaps;
+        s.most_gaps = limited ? (uint32_t)affordable : s.most_gaps;
+        find_frames(&s, 1, similar ? similar->clips[c].frame_count - 1 : 0);
+        if (!s.found && limited) {
             trial->bytes = most_bytes + 1;
-            return !mk_job_failed(court->job);
+            return !mk_job_failed(search->job);
         }
-        if (!search.found)
-            return mk_trial_rule_out(court, trial);
-        trial->clips[c] = search.best;
-        trial->error = fmax(trial->error, search.best.max_error);
-        count_bytes(court, trial);
+        if (!s.found)
+            return mk_trial_rule_out(search, trial);
+        trial->clips[c] = s.best;
+        trial->error = fmax(trial->error, s.best.max_error);
+        count_bytes(search, trial);
     }
     trial->state = MK_TRIAL_ESTIMATED;
-    trial->witnesses = court->witnesses.count;
-    return !mk_job_failed(court->job);
+    trial->test_slot_count = search->test_slots.count;
+    return !mk_job_failed(search->job);
 }
 
-static bool call_witnesses(mk_court *court, const float *errors)
+static bool add_test_slots(mk_search *search, const float *errors)
 {
-    const mk_bake_plan *plan = court->plan;
+    const mk_bake_plan *plan = search->plan;
     // The worst of each stretch of slots, so that they are not all neighbours.
-    for (uint64_t group = 0; group < ADDED_WITNESSES; group++) {
-        uint64_t worst = group * plan->slots.count / ADDED_WITNESSES;
-        for (uint64_t slot = worst; slot < (group + 1) * plan->slots.count / ADDED_WITNESSES; slot++)
+    for (uint64_t group = 0; group < ADDED_TEST_SLOTS; group++) {
+        uint64_t worst = group * plan->slots.count / ADDED_TEST_SLOTS;
+        for (uint64_t slot = worst; slot < (group + 1) * plan->slots.count / ADDED_TEST_SLOTS; slot++)
             worst = errors[slot] > errors[worst] ? slot : worst;
-        court->is_witness[worst] |= errors[worst] > 0.9 * court->budget;
+        search->is_test_slot[worst] |= errors[worst] > 0.9 * search->budget;
     }
-    return mk_subset_of(court->job, plan->pool, plan, court->is_witness, &court->witnesses);
+    return mk_subset_of(search->job, plan->pool, plan, search->is_test_slot, &search->test_slots);
 }
 
 // The vertex baker takes the range of quantised offsets from the frames that it bakes.
-static bool update_range(const mk_court *court, mk_trial *trial, bool *changed)
+static bool update_range(const mk_search *search, mk_trial *trial, bool *changed)
 {
     *changed = false;
     if (trial->design.rig || !mk_is_quantised(trial->design.precision))
         return true;
-    mk_bake_plan plan = *court->plan;
+    mk_bake_plan plan = *search->plan;
     mk_packing before = trial->design.set.textures[0].packing;
     mk_box range;
     plan.manifest.clips = trial->clips;
-    if (!mk_offset_range(court->job, &plan, &range) ||
-        !mk_vertex_design(court->job, &plan, trial->design.precision, range, &trial->design))
+    if (!mk_offset_range(search->job, &plan, &range) ||
+        !mk_vertex_design(search->job, &plan, trial->design.precision, range, &trial->design))
         return false;
     const mk_packing *after = &trial->design.set.textures[0].packing;
     *changed = !mk_equal(before.scale, after->scale) || !mk_equal(before.bias, after->bias);
@@ -251,38 +253,38 @@ static bool update_range(const mk_court *court, mk_trial *trial, bool *changed)
 }
 
 // Measures a clip on every slot, and gives it more frames until it passes. `errors` is room for the slots'.
-static bool confirm_clip(mk_court *court, mk_trial *trial, uint32_t index, float *errors, bool *raised)
+static bool confirm_clip(mk_search *search, mk_trial *trial, uint32_t index, float *errors, bool *raised)
 {
-    const mk_bake_plan *plan = court->plan;
+    const mk_bake_plan *plan = search->plan;
     mk_manifest_clip *clip = &trial->clips[index];
     mk_subset all = mk_all_slots(plan);
-    bool skip = court->budget == 0 && plan->options.no_measure;
+    bool skip = search->budget == 0 && plan->options.no_measure;
     mk_measure_request request = {.design = &trial->design,
                                   .subset = &all,
                                   .clip = index,
                                   .frames = clip,
-                                  .landmarks = &court->landmarks[index],
+                                  .breakpoints = &search->breakpoints[index],
                                   .depth = skip ? MK_MEASURE_BOUNDS : MK_MEASURE_ALL,
                                   .slot_errors = errors};
     for (uint32_t failures = 0;; failures++) {
         mk_measurement found;
         memset(errors, 0, all.count * sizeof *errors);
-        if (!mk_measure(court->job, plan, &request, &found))
+        if (!mk_measure(search->job, plan, &request, &found))
             return false;
         clip->max_error = found.error;
         clip->normal_error = found.normal_error;
         clip->bounds = found.bounds;
-        if (court->budget == 0 || found.error <= court->budget)
+        if (search->budget == 0 || found.error <= search->budget)
             break;
-        court->suspects[index] = found.worst_time;
-        clip_search search = begin_clip(court, &trial->design, index);
-        if (!call_witnesses(court, errors))
+        search->worst_times[index] = found.worst_time;
+        clip_search s = begin_clip(search, &trial->design, index);
+        if (!add_test_slots(search, errors))
             return false;
-        if (!court->fixed_frames && search.own_gaps > 0)
-            find_frames(&search, clip->frame_count + clip->frame_count / 16 * failures, clip->frame_count);
-        if (!search.found)
-            return mk_trial_rule_out(court, trial);
-        *clip = search.best;
+        if (!search->fixed_frames && s.own_gaps > 0)
+            find_frames(&s, clip->frame_count + clip->frame_count / 16 * failures, clip->frame_count);
+        if (!s.found)
+            return mk_trial_rule_out(search, trial);
+        *clip = s.best;
         *raised = true;
     }
     for (uint32_t slot = 0; slot < all.count; slot++)
@@ -291,52 +293,52 @@ static bool confirm_clip(mk_court *court, mk_trial *trial, uint32_t index, float
     return true;
 }
 
-bool mk_trial_confirm(mk_court *court, mk_trial *trial)
+bool mk_trial_confirm(mk_search *search, mk_trial *trial)
 {
-    const mk_bake_plan *plan = court->plan;
-    float *errors = MK_NEW(court->job, plan->pool, float, plan->slots.count);
-    trial->slot_errors = MK_NEW(court->job, plan->pool, float, plan->slots.count);
+    const mk_bake_plan *plan = search->plan;
+    float *errors = MK_NEW(search->job, plan->pool, float, plan->slots.count);
+    trial->slot_errors = MK_NEW(search->job, plan->pool, float, plan->slots.count);
     bool again = false;
-    if (!errors || !trial->slot_errors || !update_range(court, trial, &again))
+    if (!errors || !trial->slot_errors || !update_range(search, trial, &again))
         return false;
     do {
         bool raised = false;
         trial->error = 0;
         memset(trial->slot_errors, 0, plan->slots.count * sizeof *errors);
         for (uint32_t c = 0; c < plan->manifest.clip_count; c++) {
-            if (!confirm_clip(court, trial, c, errors, &raised))
+            if (!confirm_clip(search, trial, c, errors, &raised))
                 return false;
             if (trial->state == MK_TRIAL_UNFIT)
                 return true;
         }
         again = false;
-        if (raised && !update_range(court, trial, &again))
+        if (raised && !update_range(search, trial, &again))
             return false;
     } while (again);
     trial->state = MK_TRIAL_CONFIRMED;
-    count_bytes(court, trial);
+    count_bytes(search, trial);
     return true;
 }
 
-bool mk_trial_best_error(const mk_court *court, const mk_trial *trial, mk_best_error *best)
+bool mk_trial_best_error(const mk_search *search, const mk_trial *trial, mk_best_error *best)
 {
-    const mk_manifest *manifest = &court->plan->manifest;
+    const mk_manifest *manifest = &search->plan->manifest;
     uint64_t affordable = BEST_ERROR_FRAMES / mk_total_frames(manifest);
-    mk_subset all = mk_all_slots(court->plan);
+    mk_subset all = mk_all_slots(search->plan);
     for (uint32_t c = 0; c < manifest->clip_count; c++) {
-        clip_search search = begin_clip(court, &trial->design, c);
+        clip_search s = begin_clip(search, &trial->design, c);
         uint64_t times = 1;
-        while (2 * times <= affordable && 2 * times * search.own_gaps <= search.most_gaps)
+        while (2 * times <= affordable && 2 * times * s.own_gaps <= s.most_gaps)
             times *= 2;
         mk_manifest_clip clip;
         mk_measurement found;
         mk_measure_request request = {.design = &trial->design,
-                                      .subset = times > 1 ? &court->witnesses : &all,
+                                      .subset = times > 1 ? &search->test_slots : &all,
                                       .clip = c,
                                       .frames = &clip,
-                                      .landmarks = &court->landmarks[c]};
-        if (!with_gaps(&search, (uint32_t)(times * search.own_gaps), &clip) ||
-            !mk_measure(court->job, court->plan, &request, &found))
+                                      .breakpoints = &search->breakpoints[c]};
+        if (!with_gaps(&s, (uint32_t)(times * s.own_gaps), &clip) ||
+            !mk_measure(search->job, search->plan, &request, &found))
             return false;
         if (c == 0 || found.error > best->error)
             *best = (mk_best_error){found.error, found.worst_time, clip};

@@ -1,7 +1,9 @@
-// Designs on trial against an error budget.
+// Trials: how many frames a design needs to stay within an error budget.
 //
-// A design's frame counts are first estimated on a few hundred slots, the witnesses. Only the most promising
-// design is then confirmed on every slot, and the slots that it fails on become witnesses too.
+// Measuring every slot is slow, so frame counts are first estimated on a few hundred test slots, spread
+// evenly over the mesh. Only a promising design is then confirmed on every slot. Where that fails, the worst
+// slots join the test slots, for this trial and all later ones, and the clip gets more frames until it
+// passes.
 #ifndef MK_BAKE_SEARCH_TRIAL_H
 #define MK_BAKE_SEARCH_TRIAL_H
 
@@ -19,32 +21,34 @@ typedef struct mk_trial {
     mk_trial_state state;
     mk_manifest_clip *clips; // the plan's, with frames, steps and, once confirmed, errors and bounds
     uint64_t bytes;
-    double error;       // of an unfit one: at the plan's own frames
-    double frame_error; // the part that no frame rate removes
-    uint32_t witnesses; // how many its estimate had
-    float *slot_errors; // once confirmed
+    double error;             // of an unfit one: at the plan's own frames
+    double frame_error;       // the part that no frame rate removes
+    uint32_t test_slot_count; // when it was estimated
+    float *slot_errors;       // once confirmed
 } mk_trial;
 
-typedef struct mk_court {
+// What the trials of one bake share.
+typedef struct mk_search {
     mk_job *job;
     const mk_bake_plan *plan;
     double budget; // metres; 0 accepts any error
     bool fixed_frames;
-    const mk_landmarks *landmarks; // for each clip
-    double *suspects;              // likewise: the time at which it last did worst
-    bool *is_witness;
-    mk_subset witnesses;
-} mk_court;
+    const mk_breakpoints *breakpoints; // for each clip
+    double *worst_times;               // likewise: the time at which it last did worst
+    bool *is_test_slot;
+    mk_subset test_slots;
+} mk_search;
 
 // All of it lives in the plan's pool.
-bool mk_court_open(mk_job *job, const mk_bake_plan *plan, double budget, mk_court *court);
-bool mk_trial_begin(const mk_court *court, const mk_design *design, mk_trial *trial);
+bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_search *search);
+bool mk_trial_begin(const mk_search *search, const mk_design *design, mk_trial *trial);
 // Leaves the trial untried if it turns out to need more than `most_bytes`. The frames of a `similar` trial,
 // which may be NULL, are where it starts looking.
-bool mk_trial_estimate(const mk_court *court, mk_trial *trial, uint64_t most_bytes, const mk_trial *similar);
+bool mk_trial_estimate(const mk_search *search, mk_trial *trial, uint64_t most_bytes,
+                       const mk_trial *similar);
 // Gives it the plan's own frames, with their size and error.
-bool mk_trial_rule_out(const mk_court *court, mk_trial *trial);
-bool mk_trial_confirm(mk_court *court, mk_trial *trial);
+bool mk_trial_rule_out(const mk_search *search, mk_trial *trial);
+bool mk_trial_confirm(mk_search *search, mk_trial *trial);
 
 // About the least error that any frame rate gives a trial, and where that is.
 typedef struct mk_best_error {
@@ -52,8 +56,8 @@ typedef struct mk_best_error {
     mk_manifest_clip clip; // with the frames that were tried
 } mk_best_error;
 
-bool mk_trial_best_error(const mk_court *court, const mk_trial *trial, mk_best_error *best);
+bool mk_trial_best_error(const mk_search *search, const mk_trial *trial, mk_best_error *best);
 
-uint64_t mk_trial_frames(const mk_court *court, const mk_trial *trial);
+uint64_t mk_trial_frames(const mk_search *search, const mk_trial *trial);
 
 #endif

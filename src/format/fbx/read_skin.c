@@ -45,7 +45,7 @@ static bool read_binding(fbx_reader *reader, const fbx_record *cluster, fbx_geom
     mk_affine place = mk_affine_mul(&bone, &to_bone);
     if (geometry->inverse_binds.count == 0)
         geometry->bound_place = place;
-    geometry->bound_place_witnesses +=
+    geometry->bound_place_votes +=
         has_bone && same_place(&place, &geometry->bound_place, bone.translation, 1e-3f);
     return MK_PUSH(reader->job, reader->pool, &geometry->inverse_binds, to_bone);
 }
@@ -189,7 +189,7 @@ bool mk_fbx_bind_instance(fbx_reader *reader, fbx_geometry *geometry, mk_instanc
         return false;
     instance->skin = geometry->skin;
     // Clusters that disagree on where the mesh was bound say nothing of how it has moved since.
-    bool place_is_known = geometry->bound_place_witnesses == geometry->joints.count;
+    bool place_is_known = geometry->bound_place_votes == geometry->joints.count;
     fbx_bound_instance bound = {(uint32_t)(instance - reader->scene->instances.items),
                                 &geometry->bound_place};
     return !skins_follow_nodes(reader) || !place_is_known ||

@@ -58,7 +58,7 @@ typedef struct fbx_geometry {
     MK_ARRAY(uint32_t) joints;
     MK_ARRAY(mk_affine) inverse_binds; // from the space of the mesh's node
     mk_affine bound_place;             // of that node, in the world
-    uint32_t bound_place_witnesses;    // the clusters that agree on it
+    uint32_t bound_place_votes;        // the clusters that agree on it
     uint32_t skin; // the latest that was made of these, and the instance offset that it includes
     mk_affine skin_offset;
 
