@@ -1,5 +1,7 @@
 #include "bake/manifest.h"
 
+#include "options/targets.h"
+
 const char *mk_mode_name(mk_bake_mode mode)
 {
     static const char *const names[] = {"default", "vertex", "bone", "auto"};
@@ -14,8 +16,7 @@ const char *mk_precision_name(mk_precision precision)
 
 const char *mk_target_name(mk_target target)
 {
-    static const char *const names[] = {"generic", "three", "babylon", "unity", "unreal", "godot", "cocos"};
-    return names[target];
+    return mk_target_names[target];
 }
 
 const char *mk_texture_name(mk_texture_kind kind)

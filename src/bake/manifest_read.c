@@ -2,6 +2,7 @@
 
 #include "bake/manifest_fields.h"
 #include "base/text.h"
+#include "options/targets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +55,7 @@ static bool read_version(const mk_field *root, mk_manifest *manifest)
     if (manifest->layout != MK_LAYOUT_MESHKILN && manifest->mode != MK_MODE_VERTEX)
         return mk_field_fail(&mode, "must be \"vertex\" in another tool's layout");
     // A target that we do not know changes nothing: `space` says all that decoding needs.
-    for (mk_target target = MK_TARGET_GENERIC; target <= MK_TARGET_COCOS; target++)
+    for (mk_target target = 0; target < (mk_target)MK_TARGET_COUNT; target++)
         if (is_text(AT(root, "target").value, mk_target_name(target)))
             manifest->target = target;
     return !mk_job_failed(root->job);

@@ -1,6 +1,7 @@
 #include "bake/options.h"
 
 #include "base/path.h"
+#include "options/targets.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ static bool check_choices(mk_job *job, const mk_bake_options *options)
         {"mk_bake_options.mode", options->mode, MK_MODE_AUTO},
         {"mk_bake_options.precision", options->precision, MK_PRECISION_8BIT},
         {"mk_bake_options.compression", options->compression, MK_COMPRESS_SMALL},
-        {"mk_bake_options.target", options->target, MK_TARGET_COCOS},
+        {"mk_bake_options.target", options->target, MK_TARGET_COUNT - 1},
         {"mk_bake_options.layout", options->layout, MK_LAYOUT_OPENVAT},
         {"mk_bake_options.lookup_uv", options->lookup_uv, LAST_UV_SET},
         {"mk_bake_options.max_size", options->max_size, LARGEST_MAX_SIZE},

@@ -5,8 +5,8 @@
 #include "kits/target.h"
 #include "kits/template.h"
 
-mk_kit_writer mk_write_generic_kit, mk_write_three_kit, mk_write_babylon_kit;
-mk_kit_writer mk_write_unity_kit, mk_write_unreal_kit, mk_write_godot_kit, mk_write_cocos_kit;
+#define MK_TARGET(value, name, ...) mk_kit_writer mk_write_##name##_kit;
+#include "options/targets.def"
 
 // Stages the embedded template at `path` as `stem` + `suffix`. Besides `fields`, which may be NULL, it can
 // use NAME, MANIFEST (both as strings) and ID (the name as an identifier).

@@ -1,9 +1,10 @@
-// What each engine needs of a bake, and the files that make it play there.
+// The steps that fit a bake to its target's kit, and write the kit.
 #ifndef MK_KITS_TARGET_H
 #define MK_KITS_TARGET_H
 
 #include "bake/manifest.h"
 #include "base/output.h"
+#include "options/targets.h"
 #include "scene/scene.h"
 
 // A finished bake, whose meshes and textures are staged in `output`.
@@ -18,27 +19,8 @@ typedef struct mk_kit {
 // `pool` is freed after the call.
 typedef bool mk_kit_writer(mk_job *job, mk_pool *pool, const mk_kit *kit);
 
-typedef struct mk_target_traits {
-    const char *engine;  // as messages call it
-    mk_affine from_gltf; // a signed permutation times one scale
-    bool flip_v;
-    const char *mesh_extension;
-    mk_precision default_precision;
-    bool png_only;
-    bool one_page;          // the kit binds plain textures, not arrays
-    bool materials_by_name; // the kit writes materials of its own, which meshes find by name
-    uint32_t max_lookup_uv; // the last UV set that the kit can read
-    uint32_t max_size;      // of a texture's side; 0 if only the GPU limits it
-    mk_kit_writer *write;
-} mk_target_traits;
+// In the order of a bake. Each refusal gives its remedy.
 
-const mk_target_traits *mk_traits_of(mk_target target);
-
-// For any texture of the bake; 8bit is allowed everywhere.
-bool mk_target_allows(mk_target target, mk_precision precision);
-
-// The steps of a bake, in order. Each refusal gives its remedy.
-bool mk_target_check_options(mk_job *job, const mk_bake_options *options);
 // Changes the baker's own copy of the scene, before any mesh is built from it.
 bool mk_target_adapt(mk_job *job, const mk_bake_options *options, mk_scene *scene);
 // Needs only the planned layout: target, clips, frames_per_page and the rows a frame (those of `bones` too).
