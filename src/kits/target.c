@@ -61,8 +61,7 @@ bool mk_target_check_layout(mk_job *job, const mk_manifest *manifest)
 bool mk_write_kit(mk_job *job, const mk_kit *kit)
 {
     mk_pool pool = mk_pool_make(job);
-    bool ok =
-        mk_target_check_layout(job, kit->manifest) && WRITERS[kit->manifest->target](job, &pool, kit);
+    bool ok = mk_target_check_layout(job, kit->manifest) && WRITERS[kit->manifest->target](job, &pool, kit);
     mk_pool_free(&pool);
     return ok;
 }

@@ -5,7 +5,7 @@
 #include "bake/tracks.h"
 #include "base/text.h"
 #include "kits/foreign.h"
-#include "kits/preview.h"
+#include "kits/preview/preview.h"
 #include "kits/target.h"
 #include "load/save.h"
 #include "ops/check.h"

@@ -3,7 +3,7 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "kits/preview.h"
+#include "kits/preview/preview.h"
 
 #include <string.h>
 

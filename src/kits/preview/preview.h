@@ -1,6 +1,6 @@
 // The preview: one HTML page that holds a bake and plays it, opened from disk with no network.
-#ifndef MK_KITS_PREVIEW_H
-#define MK_KITS_PREVIEW_H
+#ifndef MK_KITS_PREVIEW_PREVIEW_H
+#define MK_KITS_PREVIEW_PREVIEW_H
 
 #include "bake/manifest.h"
 #include "base/output.h"

@@ -1,6 +1,6 @@
 // What the two halves of the Unity kit share. Its files find each other by the GUIDs in their .meta files.
-#ifndef MK_KITS_UNITY_H
-#define MK_KITS_UNITY_H
+#ifndef MK_KITS_UNITY_UNITY_H
+#define MK_KITS_UNITY_UNITY_H
 
 #include "kits/kit.h"
 

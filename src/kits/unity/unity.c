@@ -1,5 +1,5 @@
 // Unity. Every type and shader property carries the bake's name, so that a project can hold many bakes.
-#include "kits/unity.h"
+#include "kits/unity/unity.h"
 
 #include "base/number.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "kits/md5.h"
+#include "kits/cocos/md5.h"
 
 #include <math.h>
 #include <stdint.h>

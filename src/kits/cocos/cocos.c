@@ -3,10 +3,10 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "kits/cocos/md5.h"
 #include "kits/decoder_source.h"
 #include "kits/kit.h"
 #include "kits/materials.h"
-#include "kits/md5.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "kits/bundle.h"
+#include "kits/web/bundle.h"
 
 #include "base/path.h"
 #include "base/text.h"

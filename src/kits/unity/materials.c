@@ -1,4 +1,4 @@
-#include "kits/unity.h"
+#include "kits/unity/unity.h"
 
 #include "base/text.h"
 #include "kits/decoder_source.h"

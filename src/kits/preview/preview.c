@@ -1,13 +1,13 @@
 // The page is preview/page.html, then blocks of base64, the last of which is JSON that says what the others
 // are (see preview/payload.js). Users' text is only ever inside a block, so it cannot become markup.
-#include "kits/preview.h"
+#include "kits/preview/preview.h"
 
 #include "base/text.h"
 #include "format/gltf/gltf.h"
-#include "kits/bundle.h"
 #include "kits/embedded.h"
 #include "kits/kit.h"
-#include "kits/preview_thin.h"
+#include "kits/preview/thin.h"
+#include "kits/web/bundle.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "kits/preview_thin.h"
+#include "kits/preview/thin.h"
 
 #include "image/image.h"
 

@@ -1,7 +1,7 @@
 // The kits for three.js and Babylon.js: an ES module, its types, and a few lines on how to use it.
 #include "base/text.h"
-#include "kits/bundle.h"
 #include "kits/kit.h"
+#include "kits/web/bundle.h"
 
 #include <string.h>
 

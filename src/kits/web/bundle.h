@@ -2,8 +2,8 @@
 //
 // It works on lines, which is enough for our own modules: each import is one line, none is renamed, and no
 // two modules share a top-level name.
-#ifndef MK_KITS_BUNDLE_H
-#define MK_KITS_BUNDLE_H
+#ifndef MK_KITS_WEB_BUNDLE_H
+#define MK_KITS_WEB_BUNDLE_H
 
 #include "base/buffer.h"
 
