@@ -9,6 +9,8 @@ enum {
     DEFAULT_MAX_SIZE = 4096,
     LARGEST_MAX_SIZE = 1 << 20,
     LAST_UV_SET = 7,
+    MOST_LODS = 8,
+    MOST_FITTED_BONES = 4096,
     LONGEST_NAME = 200, // leaves room for ".position.1234.high.png" in a file name
 };
 
@@ -41,6 +43,12 @@ static bool check_choices(mk_job *job, const mk_bake_options *options)
     if (!(options->max_error >= 0 && isfinite(options->max_error)))
         return mk_bad_argument(job, "mk_bake_options.max_error",
                                "the error budget must be a positive length");
+    if (options->lods > MOST_LODS)
+        return mk_bad_argument(job, NULL, "--lods is at most %d: each level halves the triangles", MOST_LODS);
+    if (options->bones > MOST_FITTED_BONES)
+        return mk_bad_argument(job, NULL, "--bones is at most %d", MOST_FITTED_BONES);
+    if (options->bones > 0 && options->mode == MK_MODE_VERTEX)
+        return mk_bad_argument(job, NULL, "--bones has no use in vertex mode");
     if (options->no_normals && options->tangents)
         return mk_bad_argument(job, NULL, "--tangents needs the normals that --no-normals leaves out");
     return true;
@@ -110,6 +118,9 @@ static bool read_variants(mk_job *job, mk_pool *pool, mk_bake_options *options)
             return false;
         if (!variant->name || !variant->name[0])
             return mk_bad_argument(job, "mk_bake_options.variants", "variant %u has no name", i);
+        for (uint32_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(variants[earlier].name, variant->name) == 0)
+                return mk_bad_argument(job, NULL, "two variants are called '%s'", variant->name);
     }
     options->variants = variants;
     return variants != NULL;

@@ -2,8 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "load/recipe.h"
-#include "pipeline/crowd.h"
+#include "load/bake_source.h"
 
 #include <string.h>
 
@@ -72,18 +71,9 @@ bool mk_record_bake_sources(mk_job *job, mk_bake_plan *plan, const mk_scene *sou
         files[i].path = mk_relative_path(job, plan->pool, folder, files[i].path);
     plan->manifest.sources = files;
     plan->manifest.source_count = count;
-
-    json_t *recipe = mk_job_failed(job) ? NULL : mk_recipe_json(job, source, folder);
-    if (!recipe)
-        return false;
-    bool ok =
-        !plan->options.smooth_normals || json_object_set_new(recipe, "smooth_normals", json_true()) == 0;
-    ok = ok && mk_crowd_to_json(job, plan, folder, recipe);
-    mk_buffer text = mk_buffer_make(job, plan->pool);
-    ok = mk_json_append(&text, ok ? recipe : NULL, JSON_COMPACT);
-    json_decref(recipe);
-    plan->manifest.source_options = mk_buffer_text(&text);
-    return ok;
+    plan->manifest.source_options =
+        mk_job_failed(job) ? NULL : mk_record_source_options(job, plan->pool, source, &plan->options, folder);
+    return plan->manifest.source_options != NULL;
 }
 
 bool mk_stage_manifest(mk_job *job, mk_bake_plan *plan, const mk_bake_site *site)

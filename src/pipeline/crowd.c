@@ -1,6 +1,5 @@
 #include "pipeline/crowd.h"
 
-#include "bake/manifest_fields.h"
 #include "bake/mesh.h"
 #include "bake/tracks.h"
 #include "base/path.h"
@@ -16,8 +15,6 @@
 
 enum {
     MOBILE_INFLUENCES = 4,
-    MOST_LODS = 8,
-    MOST_FITTED_BONES = 4096,
     LONGEST_VARIANT_NAME = 24, // in a file's name, in bytes
 };
 
@@ -61,9 +58,6 @@ static bool wear_variants(mk_job *job, mk_bake_plan *plan, wardrobe *worn, mk_ou
     const mk_bake_options *options = &plan->options;
     uint32_t body = plan->scene->instances.count;
     for (uint32_t v = 0; v < options->variant_count; v++) {
-        for (uint32_t earlier = 0; earlier < v; earlier++)
-            if (strcmp(options->variants[earlier].name, options->variants[v].name) == 0)
-                return mk_bad_argument(job, NULL, "two variants are called '%s'", options->variants[v].name);
         for (uint32_t f = 0; f < options->variants[v].file_count; f++)
             if (!wear(job, plan, worn, options->variants[v].files[f]))
                 return false;
@@ -140,12 +134,6 @@ bool mk_prepare_crowd(mk_job *job, mk_bake_plan *plan, mk_outfits *outfits)
 {
     const mk_bake_options *options = &plan->options;
     *outfits = (mk_outfits){0};
-    if (options->lods > MOST_LODS)
-        return mk_bad_argument(job, NULL, "--lods is at most %d: each level halves the triangles", MOST_LODS);
-    if (options->bones > MOST_FITTED_BONES)
-        return mk_bad_argument(job, NULL, "--bones is at most %d", MOST_FITTED_BONES);
-    if (options->bones > 0 && options->mode == MK_MODE_VERTEX)
-        return mk_bad_argument(job, NULL, "--bones has no use in vertex mode");
     wardrobe worn = {0};
     if (options->variant_count > 0 &&
         !(open_wardrobe(job, plan, &worn) && wear_variants(job, plan, &worn, outfits)))
@@ -297,59 +285,4 @@ bool mk_write_crowd_meshes(mk_job *job, mk_bake_plan *plan, const mk_outfits *ou
     plan->manifest.variants = w.variants;
     plan->manifest.variant_count = plan->options.variant_count;
     return true;
-}
-
-static json_t *variant_json(mk_job *job, const mk_bake_plan *plan, const mk_bake_variant *variant,
-                            const char *folder)
-{
-    json_t *files = json_array();
-    for (uint32_t f = 0; files && f < variant->file_count; f++) {
-        const char *path = mk_relative_path(job, plan->pool, folder, variant->files[f]);
-        path = path ? mk_name_copy(job, plan->pool, path) : NULL;
-        if (!path || json_array_append_new(files, json_string(path)) != 0) {
-            json_decref(files);
-            return NULL;
-        }
-    }
-    return json_pack("{ss so}", "name", mk_name_copy(job, plan->pool, variant->name), "files", files);
-}
-
-bool mk_crowd_to_json(mk_job *job, const mk_bake_plan *plan, const char *folder, json_t *recipe)
-{
-    const mk_bake_options *options = &plan->options;
-    bool ok = (!options->mobile || json_object_set_new(recipe, "mobile", json_true()) == 0) &&
-              (!options->simplify ||
-               json_object_set_new(recipe, "simplify", json_integer(options->simplify)) == 0) &&
-              (!options->variant_count || json_object_set_new(recipe, "variants", json_array()) == 0);
-    for (uint32_t v = 0; ok && v < options->variant_count; v++)
-        ok = json_array_append_new(json_object_get(recipe, "variants"),
-                                   variant_json(job, plan, &options->variants[v], folder)) == 0;
-    return ok || mk_fail(job, MK_ERROR_MEMORY, "out of memory");
-}
-
-static void read_variant(mk_field field, const char *folder, mk_bake_variant *variant)
-{
-    mk_field list = mk_field_member(&field, "files");
-    *variant =
-        (mk_bake_variant){.size = sizeof *variant, .name = mk_field_text(mk_field_member(&field, "name"))};
-    const char **files = (const char **)mk_field_items(&list, sizeof *files, &variant->file_count);
-    for (uint32_t f = 0; f < variant->file_count; f++)
-        files[f] = mk_path_join(field.job, field.pool, folder, mk_field_text(mk_field_item(&list, f)));
-    variant->files = files;
-}
-
-bool mk_crowd_from_json(mk_job *job, mk_pool *pool, const json_t *recipe, const char *folder,
-                        mk_bake_options *options)
-{
-    const mk_field root = {0}, field = {job, pool, recipe, &root, "source.options", 0};
-    mk_field mobile = mk_field_member(&field, "mobile"), triangles = mk_field_member(&field, "simplify");
-    mk_field list = mk_field_member(&field, "variants");
-    options->mobile = mobile.value && mk_field_flag(mobile);
-    options->simplify = triangles.value ? mk_field_whole(triangles, 0, UINT32_MAX) : 0;
-    mk_bake_variant *variants =
-        list.value ? mk_field_items(&list, sizeof *variants, &options->variant_count) : NULL;
-    for (uint32_t v = 0; variants && v < options->variant_count; v++)
-        read_variant(mk_field_item(&list, v), folder, &variants[v]);
-    options->variants = variants;
-    return !mk_job_failed(job);
 }

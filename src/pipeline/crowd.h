@@ -27,10 +27,4 @@ typedef const char *mk_mesh_writer(void *argument, const char *ending, mk_scene 
 bool mk_write_crowd_meshes(mk_job *job, mk_bake_plan *plan, const mk_outfits *outfits, mk_mesh_writer *write,
                            void *argument);
 
-// These options as keys of a manifest's `source.options`, and back, so that `verify` can prepare the same
-// scene.
-bool mk_crowd_to_json(mk_job *job, const mk_bake_plan *plan, const char *folder, json_t *recipe);
-bool mk_crowd_from_json(mk_job *job, mk_pool *pool, const json_t *recipe, const char *folder,
-                        mk_bake_options *options);
-
 #endif

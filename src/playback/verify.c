@@ -4,7 +4,7 @@
 #include "base/deflate.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "load/recipe.h"
+#include "load/bake_source.h"
 #include "pipeline/crowd.h"
 #include "playback/bake_model.h"
 
@@ -76,15 +76,10 @@ static bool find_source_clips(verifier *v)
 static bool load_source(verifier *v)
 {
     mk_job *job = v->job;
-    const char *text = v->manifest->source_options ? v->manifest->source_options : "{}";
-    json_t *recipe = mk_json_parse(job, (mk_bytes){text, strlen(text)});
     mk_bake_options options = {.size = sizeof options,
-                               .smooth_normals = json_is_true(json_object_get(recipe, "smooth_normals")),
                                .no_normals = !mk_baked_has(&v->bake->baked, MK_BAKED_NORMAL)};
-    mk_scene *scene = recipe && mk_crowd_from_json(job, v->pool, recipe, v->bake->folder, &options)
-                          ? mk_load_recipe(job, recipe, v->bake->folder)
-                          : NULL;
-    json_decref(recipe);
+    mk_scene *scene =
+        mk_load_bake_source(job, v->pool, v->manifest->source_options, v->bake->folder, &options);
     bool ok = scene && mk_plan_begin(job, v->pool, scene, &options, &v->source);
     mk_scene_destroy(scene);
     return ok && mk_prepare_crowd(job, &v->source, &v->outfits) && find_source_clips(v) &&
