@@ -11,35 +11,11 @@ bool mk_has_vertex_track(const mk_scene *scene, uint32_t instance)
     return false;
 }
 
-// Some skins are also carried by their mesh's node. Nearly always that stands still, and this is never felt.
-static void flag_carried(mk_pose *pose, const mk_clip *clip, double time, bool *apart)
-{
-    const mk_affine identity = MK_AFFINE_IDENTITY;
-    mk_pose_sample(pose, clip, time);
-    for (uint32_t i = 0; i < pose->scene->instances.count; i++) {
-        const mk_instance *instance = &pose->scene->instances.items[i];
-        if (instance->skin == MK_NONE || !instance->node_inverse_bind)
-            continue;
-        mk_affine moved = mk_affine_mul(&pose->worlds[instance->node], instance->node_inverse_bind);
-        apart[i] |= !mk_affine_near(&moved, &identity, 1e-4f);
-    }
-}
-
 static bool *find_apart(mk_job *job, mk_pool *pool, const mk_scene *scene)
 {
-    enum {
-        CHECKS = 17
-    };
     bool *apart = MK_NEW(job, pool, bool, (size_t)scene->instances.count + 1);
-    mk_pose pose;
-    if (!apart || !mk_pose_init(job, pool, &pose, scene))
-        return NULL;
-    flag_carried(&pose, NULL, 0, apart);
-    for (uint32_t c = 0; c < scene->clips.count; c++)
-        for (int k = 0; k <= CHECKS; k++)
-            flag_carried(&pose, scene->clips.items[c], scene->clips.items[c]->duration * k / CHECKS, apart);
-    for (uint32_t i = 0; i < scene->instances.count; i++) {
-        apart[i] |= mk_has_vertex_track(scene, i);
+    for (uint32_t i = 0; apart && i < scene->instances.count; i++) {
+        apart[i] = mk_has_vertex_track(scene, i);
         if (apart[i])
             mk_warn(job, "mesh-not-combined",
                     "'%.200s' is not moved by its skin alone, so it is not combined with the rest",

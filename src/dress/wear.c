@@ -193,7 +193,6 @@ static bool place_instance(wearing *w, const mk_instance *original, mk_instance 
     uint32_t source = original->node;
     const mk_bone *bone = &w->pairs.source.bones[source];
     const char *name = bone->label;
-    instance->node_inverse_bind = NULL;
     if (w->pairs.to[source] != MK_NONE && bone->skeletal)
         instance->node = mk_scene_push_node(w->job, w->wearer->scene, name, w->nodes[source],
                                             mk_affine_to_transform(&w->links[source]));

@@ -111,11 +111,6 @@ void mk_pose_palette(const mk_pose *pose, uint32_t instance, mk_affine *palette)
         const mk_skin *skin = &pose->scene->skins.items[placed->skin];
         palette[j] = mk_affine_mul(&pose->worlds[skin->joints[j]], &skin->inverse_binds[j]);
     }
-    if (placed->node_inverse_bind) {
-        mk_affine moved = mk_affine_mul(&pose->worlds[placed->node], placed->node_inverse_bind);
-        for (uint32_t j = 0; j < joint_count; j++)
-            palette[j] = mk_affine_mul(&moved, &palette[j]);
-    }
     palette[joint_count] = mk_pose_instance_matrix(pose, instance);
 }
 

@@ -76,8 +76,6 @@ static bool append_instances(mk_job *job, mk_scene *scene, const mk_scene *other
                 shifted_copy(job, pool, instance.materials, mesh->submesh_count, base.material);
         if (instance.morph_weights)
             instance.morph_weights = MK_COPY(job, pool, float, instance.morph_weights, mesh->morph_count);
-        if (instance.node_inverse_bind)
-            instance.node_inverse_bind = MK_COPY(job, pool, mk_affine, instance.node_inverse_bind, 1);
         if (mk_job_failed(job) || !MK_PUSH(job, pool, &scene->instances, instance))
             return false;
     }
@@ -303,16 +301,7 @@ bool mk_scene_insert_root(mk_job *job, mk_scene *scene, const char *name, mk_tra
         mk_skin *skin = &scene->skins.items[i];
         skin->joints = shifted_copy(job, &scene->pool, skin->joints, skin->joint_count, 1);
     }
-    mk_affine placed = mk_affine_from_transform(&rest);
-    mk_affine undone;
-    mk_affine_invert(&placed, &undone);
-    for (uint32_t i = 0; i < scene->instances.count; i++) {
-        mk_instance *instance = &scene->instances.items[i];
-        instance->node++;
-        if (instance->node_inverse_bind) {
-            mk_affine inverse_bind = mk_affine_mul(instance->node_inverse_bind, &undone);
-            instance->node_inverse_bind = MK_COPY(job, &scene->pool, mk_affine, &inverse_bind, 1);
-        }
-    }
+    for (uint32_t i = 0; i < scene->instances.count; i++)
+        scene->instances.items[i].node++;
     return !mk_job_failed(job) && remap_clips_under_root(job, scene, node_map);
 }

@@ -44,8 +44,6 @@ typedef struct mk_instance {
     const float *morph_weights; // NULL: the mesh's own
     uint32_t layers;
     bool added; // worn or attached, and so no part of the body
-    // If set, skinned vertices also move as the node has since binding: by world(node) * *node_inverse_bind.
-    const mk_affine *node_inverse_bind;
 } mk_instance;
 
 typedef struct mk_image {

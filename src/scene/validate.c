@@ -65,8 +65,7 @@ static bool check_instance(mk_job *job, const mk_scene *scene, uint32_t index, b
     if (instance->skin != MK_NONE && mesh->joint_count > scene->skins.items[instance->skin].joint_count)
         return mk_bad_input(job, "mesh '%s' is weighted to joint %u, but its skin has %u joints", name,
                             mesh->joint_count - 1, scene->skins.items[instance->skin].joint_count);
-    if (!mk_affine_is_finite(&instance->offset) ||
-        (instance->node_inverse_bind && !mk_affine_is_finite(instance->node_inverse_bind)))
+    if (!mk_affine_is_finite(&instance->offset))
         return mk_bad_input(job, "the transform of mesh '%s' is not a number", name);
     for (uint32_t s = 0; instance->materials && s < mesh->submesh_count; s++) {
         if (instance->materials[s] != MK_NONE && instance->materials[s] >= scene->materials.count)

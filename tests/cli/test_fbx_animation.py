@@ -220,13 +220,20 @@ def test_skinning_types(meshkiln, records, reach):
     assert_near(pose(meshkiln, file).positions[1], (reach, reach, 0))
 
 
-@pytest.mark.parametrize(("creator", "x"), [("FBX SDK", 4), ("Blender", 2)])
-def test_a_skin_moves_with_its_node_only_as_in_maya(meshkiln, creator, x):
+@pytest.mark.parametrize("creator", ["FBX SDK", "Blender", "meshkiln"])
+def test_a_skin_does_not_move_twice_with_a_parent_of_its_node(meshkiln, creator):
     file = File(creator=creator, UpAxis=2, FrontAxis=1, FrontAxisSign=-1)
     carrier = file.node("Carrier")
     file.skin(file.mesh(parent=carrier)[1], (file.node("Bone", carrier), {0: 1, 1: 1, 2: 1}, (0, 0, 0)))
     file.animate(file.take()[1], carrier, MOVE, X=[key(0, 0), key(1, 2)])
-    assert_near(pose(meshkiln, file, 1).positions, [(x, 0, 0), (x + 1, 0, 0), (x, 0, -1)])
+    assert_near(pose(meshkiln, file, 1).positions, [(2, 0, 0), (3, 0, 0), (2, 0, -1)])
+
+
+def test_bones_alone_place_a_skin_whose_node_has_left_its_binding(meshkiln):
+    file = File(creator="FBX SDK")
+    turned = file.node("Turned", Lcl_Rotation=(90, 0, 0), Lcl_Translation=(0, 0, 7))
+    file.skin(file.mesh(parent=turned)[1], (file.node("Bone"), {0: 1, 1: 1, 2: 1}, (0, 0, 0)))
+    assert_near(pose(meshkiln, file).positions, [(0, 0, 0), (1, 0, 0), (0, 1, 0)])
 
 
 @pytest.mark.parametrize(("percent", "z"), [(25, 2), (75, 2.5), (150, -2), (-25, -3), (-100, -12)])

@@ -202,7 +202,7 @@ def test_a_vrm_with_its_exporters_habits(through, meshkiln, tmp_path):
     model.json["extensionsUsed"] = ["VRM"]
     out = through(model)
     assert out.json["meshes"][0]["extras"]["targetNames"] == ["Joy"]
-    assert "not read: VRM" in out.warnings
+    assert "not read: VRM (but for its humanoid bones)" in out.warnings
     meshkiln("info", (tmp_path / "out.glb").rename(tmp_path / "avatar.VRM"))
 
 

@@ -129,8 +129,6 @@ static void add_instances(maker *make)
     instances[0].offset = random_affine(make);
     instances[1].offset = random_affine(make);
     instances[2].morph_weights = random_floats(make, &scene->pool, MORPHS, -1, 1.5f);
-    if (chance(make, AWKWARD_SKINS))
-        instances[0].node_inverse_bind = MK_COPY(make->job, &scene->pool, mk_affine, binds, 1);
 }
 
 static mk_curve random_curve(maker *make, mk_clip *clip, uint32_t width, float low, float high)

@@ -106,8 +106,6 @@ static void assert_plain(const mk_scene *scene, mk_lowering format)
         assert_int_equal(scene->nodes.items[i].inheritance, MK_INHERIT_MATRIX);
         assert_true(format == MK_LOWER_FOR_XFILE || mk_length(scene->nodes.items[i].rest.shear) == 0);
     }
-    for (uint32_t i = 0; i < scene->instances.count; i++)
-        assert_null(scene->instances.items[i].node_inverse_bind);
     for (uint32_t i = 0; i < scene->clips.count; i++)
         assert_plain_clip(scene->clips.items[i], format);
 }

@@ -112,7 +112,7 @@ static void place_parts(builder *b, part *parts, uint32_t count)
     }
 }
 
-// Where an entry of a palette comes from. `list` is MK_NONE if it is no product of one node's matrix.
+// Where an entry of a palette comes from.
 typedef struct joint_source {
     uint32_t list;
     mk_affine bind; // from the mesh's space
@@ -137,8 +137,6 @@ static joint_source source_of(const builder *b, uint32_t index, uint32_t joint)
     }
     if (source.list == MK_NONE)
         source.list = scene->nodes.count;
-    if (skinned && instance->node_inverse_bind)
-        source.list = MK_NONE;
     mk_affine inverse;
     mk_affine_invert(&source.bind, &inverse);
     source.origin = inverse.translation;
@@ -175,8 +173,7 @@ static bool is_same_bind(const builder *b, const mk_affine *one, const mk_affine
 static uint32_t bone_for(builder *b, const part *placed, const mk_affine *unplace, uint32_t joint)
 {
     joint_source source = source_of(b, placed->span->instance, joint);
-    bone_origin origin = {mk_affine_mul(&source.bind, unplace),
-                          source.list == MK_NONE ? MK_NONE : b->first_bones[source.list]};
+    bone_origin origin = {mk_affine_mul(&source.bind, unplace), b->first_bones[source.list]};
     for (uint32_t bone = origin.next, tried = 0; bone != MK_NONE && tried < MOST_COMPARED; tried++) {
         if (is_same_bind(b, &b->origins.items[bone].bind, &origin.bind))
             return bone;
@@ -187,8 +184,7 @@ static uint32_t bone_for(builder *b, const part *placed, const mk_affine *unplac
     if (!MK_PUSH(b->job, b->pool, &b->own, own) || !MK_PUSH(b->job, b->scratch, &b->origins, origin) ||
         !MK_PUSH(b->job, b->pool, &b->pivots, mk_affine_vector(&b->plan->manifest.from_gltf, pivot)))
         return MK_NONE;
-    if (source.list != MK_NONE)
-        b->first_bones[source.list] = b->own.count - 1;
+    b->first_bones[source.list] = b->own.count - 1;
     return b->own.count - 1;
 }
 

@@ -12,16 +12,7 @@ static fbx_author find_author(const fbx_tree *tree)
     if (fbx_starts_with(creator, "Blender") ||
         fbx_starts_with(fbx_child_string(&tree->root, "Creator"), "Blender"))
         return FBX_BY_BLENDER;
-    if (fbx_starts_with(creator, "meshkiln"))
-        return FBX_BY_MESHKILN;
-
-    const fbx_record *info = mk_fbx_child(mk_fbx_child(header, "SceneInfo"), "Properties70");
-    for (const fbx_record *property = fbx_children(info); property; property = property->next) {
-        fbx_text vendor = fbx_property_string(property);
-        if (fbx_is(mk_fbx_string(property, 0), "Original|ApplicationVendor") && vendor.size > 0)
-            return fbx_starts_with(vendor, "Autodesk") ? FBX_BY_AUTODESK : FBX_BY_ANOTHER;
-    }
-    return FBX_BY_AUTODESK;
+    return fbx_starts_with(creator, "meshkiln") ? FBX_BY_MESHKILN : FBX_BY_ANOTHER;
 }
 
 static double find_ticks_per_second(const fbx_tree *tree)
@@ -79,7 +70,7 @@ static bool read_scene(fbx_reader *reader)
         !mk_fbx_read_clips(reader))
         return false;
     mk_at(reader->job, NULL, 0);
-    return mk_fbx_follow_moved_nodes(reader);
+    return true;
 }
 
 bool mk_read_fbx(mk_job *job, const mk_read_request *request, mk_scene *scene)

@@ -1,8 +1,6 @@
 // A skin has a cluster for each bone: the points that it weighs on, and how the two stood when bound.
 #include "format/fbx/reader.h"
 
-#include "eval/pose.h"
-
 typedef MK_ARRAY(mk_point_weight) weight_list;
 
 // `*found` is false, and the matrix the identity, if the cluster has none.
@@ -23,15 +21,6 @@ static bool read_matrix(fbx_reader *reader, const fbx_record *record, mk_affine 
     return mk_affine_is_finite(matrix) || mk_bad_input(reader->job, "a matrix is not finite");
 }
 
-// Rounding grows with the size of the matrices, and with the distance that went into their translations.
-static bool same_place(const mk_affine *a, const mk_affine *b, mk_vec3 distance, float tolerance)
-{
-    float size = fmaxf(mk_length(a->x), fmaxf(mk_length(a->y), mk_length(a->z)));
-    float turn = mk_distance(a->x, b->x) + mk_distance(a->y, b->y) + mk_distance(a->z, b->z);
-    return turn <= tolerance * size &&
-           mk_distance(a->translation, b->translation) <= tolerance * (0.1f + mk_length(distance));
-}
-
 // `Transform` takes the mesh's node to the bone, and `TransformLink` the bone to the world.
 static bool read_binding(fbx_reader *reader, const fbx_record *cluster, fbx_geometry *geometry)
 {
@@ -42,11 +31,6 @@ static bool read_binding(fbx_reader *reader, const fbx_record *cluster, fbx_geom
         return false;
     if (!has_to_bone)
         mk_affine_invert(&bone, &to_bone);
-    mk_affine place = mk_affine_mul(&bone, &to_bone);
-    if (geometry->inverse_binds.count == 0)
-        geometry->bound_place = place;
-    geometry->bound_place_votes +=
-        has_bone && same_place(&place, &geometry->bound_place, bone.translation, 1e-3f);
     return MK_PUSH(reader->job, reader->pool, &geometry->inverse_binds, to_bone);
 }
 
@@ -173,13 +157,7 @@ static bool push_skin(fbx_reader *reader, fbx_geometry *geometry, const mk_affin
     return geometry->skin != MK_NONE;
 }
 
-// In Maya a skinned mesh also moves as its node does, and our writer allows for that. Other programs let a
-// mesh and its bones ride on one moving parent, and would not have it move twice.
-static bool skins_follow_nodes(const fbx_reader *reader)
-{
-    return reader->author == FBX_BY_AUTODESK || reader->author == FBX_BY_MESHKILN;
-}
-
+// The bones alone place a skinned mesh, wherever its own node has gone since binding.
 bool mk_fbx_bind_instance(fbx_reader *reader, fbx_geometry *geometry, mk_instance *instance)
 {
     if (geometry->joints.count == 0)
@@ -188,67 +166,5 @@ bool mk_fbx_bind_instance(fbx_reader *reader, fbx_geometry *geometry, mk_instanc
     if (!reusable && !push_skin(reader, geometry, &instance->offset))
         return false;
     instance->skin = geometry->skin;
-    // Clusters that disagree on where the mesh was bound say nothing of how it has moved since.
-    bool place_is_known = geometry->bound_place_votes == geometry->joints.count;
-    fbx_bound_instance bound = {(uint32_t)(instance - reader->scene->instances.items),
-                                &geometry->bound_place};
-    return !skins_follow_nodes(reader) || !place_is_known ||
-           MK_PUSH(reader->job, reader->pool, &reader->bound_instances, bound);
-}
-
-static bool same_transform(const mk_transform *a, const mk_transform *b)
-{
-    mk_affine first = mk_affine_from_transform(a), second = mk_affine_from_transform(b);
-    return mk_affine_near(&first, &second, 1e-6f);
-}
-
-static void mark_moving_nodes(const mk_scene *scene, bool *moves)
-{
-    for (uint32_t c = 0; c < scene->clips.count; c++) {
-        const mk_clip *clip = scene->clips.items[c];
-        for (uint32_t i = 0; i < clip->tracks.count; i++)
-            if (clip->tracks.items[i].channel == MK_CHANNEL_GIMBAL)
-                moves[clip->gimbals.items[clip->tracks.items[i].target].node] = true;
-        for (uint32_t i = 0; i < clip->gimbals.count; i++) {
-            uint32_t node = clip->gimbals.items[i].node;
-            if (moves[node])
-                continue;
-            mk_transform held = mk_gimbal_reduce(&clip->gimbals.items[i]);
-            moves[node] = !same_transform(&held, &scene->nodes.items[node].rest);
-        }
-    }
-    for (uint32_t node = 0; node < scene->nodes.count; node++)
-        if (scene->nodes.items[node].parent != MK_NONE)
-            moves[node] |= moves[scene->nodes.items[node].parent];
-}
-
-static bool follow_node(fbx_reader *reader, const mk_pose *pose, const bool *moves,
-                        const fbx_bound_instance *bound)
-{
-    mk_instance *instance = &reader->scene->instances.items[bound->instance];
-    // Bind matrices are in the file's axes, and the root that turns those is no move.
-    mk_affine place =
-        reader->scene->file_axes_in_root ? mk_affine_mul(&pose->worlds[0], bound->place) : *bound->place;
-    mk_affine inverse;
-    bool stays =
-        !moves[instance->node] && same_place(&place, &pose->worlds[instance->node], place.translation, 1e-4f);
-    if (stays || !mk_affine_invert(&place, &inverse))
-        return true;
-    instance->node_inverse_bind = MK_COPY(reader->job, &reader->scene->pool, mk_affine, &inverse, 1);
-    return instance->node_inverse_bind != NULL;
-}
-
-bool mk_fbx_follow_moved_nodes(fbx_reader *reader)
-{
-    if (reader->bound_instances.count == 0)
-        return true;
-    mk_pose pose;
-    bool *moves = MK_NEW(reader->job, reader->pool, bool, reader->scene->nodes.count);
-    if (!moves || !mk_pose_init(reader->job, reader->pool, &pose, reader->scene))
-        return false;
-    mark_moving_nodes(reader->scene, moves);
-    for (uint32_t i = 0; i < reader->bound_instances.count; i++)
-        if (!follow_node(reader, &pose, moves, &reader->bound_instances.items[i]))
-            return false;
     return true;
 }

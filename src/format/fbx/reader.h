@@ -9,10 +9,9 @@
 
 // Programs that mean different things by the same records.
 typedef enum fbx_author {
-    FBX_BY_AUTODESK, // also when the file does not say
+    FBX_BY_ANOTHER,
     FBX_BY_BLENDER,
     FBX_BY_MESHKILN,
-    FBX_BY_ANOTHER,
 } fbx_author;
 
 // Faults that a file tends to repeat, and that are worth one warning.
@@ -57,19 +56,12 @@ typedef struct fbx_geometry {
 
     MK_ARRAY(uint32_t) joints;
     MK_ARRAY(mk_affine) inverse_binds; // from the space of the mesh's node
-    mk_affine bound_place;             // of that node, in the world
-    uint32_t bound_place_votes;        // the clusters that agree on it
     uint32_t skin; // the latest that was made of these, and the instance offset that it includes
     mk_affine skin_offset;
 
     const mk_vertex_frames *frames; // its point cache, if instances can share it
     bool has_no_cache;
 } fbx_geometry;
-
-typedef struct fbx_bound_instance {
-    uint32_t instance;
-    const mk_affine *place;
-} fbx_bound_instance;
 
 // A key as the file gives it. `data` holds the outgoing and the next incoming slope, or those two biases for
 // automatic tangents, or tension, continuity and bias.
@@ -99,7 +91,6 @@ typedef struct fbx_reader {
     MK_ARRAY(mk_gimbal) gimbals;   // by node
     uint32_t *node_gimbals;        // by node: its gimbal in the latest clip that moved it
     fbx_dictionary named_geometries, pictures;
-    MK_ARRAY(fbx_bound_instance) bound_instances;
     MK_ARRAY(mk_vertex_track) caches; // each holds a reference
 
     // Scratch memory, which any function may overwrite.
@@ -176,8 +167,6 @@ bool mk_fbx_read_corners(fbx_reader *reader, mk_pool *pool, const fbx_record *me
 
 bool mk_fbx_read_skin(fbx_reader *reader, mk_pool *pool, fbx_geometry *geometry, mk_polygons *polygons);
 bool mk_fbx_bind_instance(fbx_reader *reader, fbx_geometry *geometry, mk_instance *instance);
-// After the clips: makes skinned instances follow their nodes, where those leave the place of binding.
-bool mk_fbx_follow_moved_nodes(fbx_reader *reader);
 
 bool mk_fbx_read_morphs(fbx_reader *reader, mk_pool *pool, fbx_geometry *geometry, mk_polygons *polygons);
 // For the shapes that have none. The mesh is finished, but nobody else has seen it yet.

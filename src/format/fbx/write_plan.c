@@ -90,15 +90,10 @@ static bool place_skinned(fbx_writer *writer, const mk_pose *pose, uint32_t inde
     const mk_skin *skin = &writer->scene->skins.items[instance->skin];
     mk_affine *place = &writer->instances[index].bind;
     mk_affine on_node = mk_pose_instance_matrix(pose, index), inverse;
-    bool stays = true;
-    if (instance->node_inverse_bind) { // it follows its node as Maya's meshes do
-        mk_affine_invert(instance->node_inverse_bind, &inverse);
-        *place = mk_affine_mul(&inverse, &instance->offset);
-    } else {
-        *place = choose_mesh_place(writer, pose, skin, &on_node);
-        stays = !writer->nodes[instance->node].moves && mk_affine_near(place, &on_node, 0) &&
-                mk_affine_invert(&on_node, &inverse);
-    }
+    *place = choose_mesh_place(writer, pose, skin, &on_node);
+    // Maya is said to move a skinned mesh with its node as well, so that must stay where it was bound.
+    bool stays = !writer->nodes[instance->node].moves && mk_affine_near(place, &on_node, 0) &&
+                 mk_affine_invert(&on_node, &inverse);
     if (!stays) {
         mk_transform held = mk_affine_to_transform(place);
         held.shear = mk_v3(0, 0, 0);

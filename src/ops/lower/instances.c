@@ -18,73 +18,6 @@ static uint32_t add_node(mk_lowerer *lowerer, uint32_t like, const char *suffix,
     return ok ? scene->nodes.count - 1 : MK_NONE;
 }
 
-// A skin whose result also moves with the mesh's node gets a copy of its rig under that node.
-typedef struct follower {
-    mk_lowerer *lowerer;
-    uint32_t count;   // of the nodes before any copy
-    uint32_t *copies; // for each of those, or MK_NONE
-} follower;
-
-static bool copy_tracks(void *state, uint32_t index, const mk_clip *old, mk_clip *clip)
-{
-    (void)index;
-    const follower *follow = state;
-    for (uint32_t i = 0; i < old->tracks.count; i++) {
-        const mk_track *track = &old->tracks.items[i];
-        if (track->channel == MK_CHANNEL_MORPH || track->target >= follow->count ||
-            follow->copies[track->target] == MK_NONE)
-            continue;
-        if (!mk_lower_add_track(follow->lowerer, clip, track->channel, follow->copies[track->target], 0,
-                                track->curve))
-            return false;
-    }
-    return true;
-}
-
-static bool copy_rig(follower *follow, mk_instance *instance)
-{
-    mk_lowerer *lowerer = follow->lowerer;
-    mk_scene *scene = lowerer->scene;
-    mk_skin skin = scene->skins.items[instance->skin];
-    uint32_t *copies = follow->copies,
-             *joints = MK_NEW_RAW(lowerer->job, lowerer->pool, uint32_t, skin.joint_count);
-    uint32_t anchor = add_node(lowerer, instance->node, "_bind", instance->node,
-                               mk_affine_to_transform(instance->node_inverse_bind));
-    if (!joints || anchor == MK_NONE)
-        return false;
-    for (uint32_t i = 0; i < follow->count; i++)
-        copies[i] = MK_NONE;
-    for (uint32_t i = 0; i < skin.joint_count; i++)
-        for (uint32_t n = skin.joints[i]; n != MK_NONE && copies[n] == MK_NONE;
-             n = scene->nodes.items[n].parent)
-            copies[n] = n; // wanted
-    for (uint32_t i = 0; i < follow->count && !mk_job_failed(lowerer->job); i++) {
-        mk_node node = scene->nodes.items[i];
-        if (copies[i] != MK_NONE)
-            copies[i] = add_node(lowerer, i, "_copy", node.parent == MK_NONE ? anchor : copies[node.parent],
-                                 node.rest);
-    }
-    for (uint32_t i = 0; i < skin.joint_count; i++)
-        joints[i] = copies[skin.joints[i]];
-    skin.joints = joints;
-    instance->skin = mk_scene_push_skin(lowerer->job, scene, &skin);
-    return !mk_job_failed(lowerer->job) && mk_lower_edit_clips(lowerer, copy_tracks, follow);
-}
-
-static bool lower_node_binds(mk_lowerer *lowerer)
-{
-    mk_scene *scene = lowerer->scene;
-    follower follow = {lowerer, scene->nodes.count,
-                       MK_NEW_RAW(lowerer->job, lowerer->pool, uint32_t, scene->nodes.count)};
-    for (uint32_t i = 0; follow.copies && i < scene->instances.count; i++) {
-        mk_instance *instance = &scene->instances.items[i];
-        if (instance->node_inverse_bind && instance->skin != MK_NONE && !copy_rig(&follow, instance))
-            return false;
-        instance->node_inverse_bind = NULL;
-    }
-    return follow.copies != NULL;
-}
-
 static uint32_t count_unweighted(const mk_mesh *mesh)
 {
     uint32_t count = 0;
@@ -208,8 +141,6 @@ static bool tighten_skins(mk_lowerer *lowerer)
 bool mk_lower_instances(mk_lowerer *lowerer)
 {
     bool loose = lowerer->can.loose_skins;
-    if (!lower_node_binds(lowerer))
-        return false;
     for (uint32_t i = 0; !loose && i < lowerer->scene->instances.count; i++)
         if (!lower_unweighted(lowerer, &lowerer->scene->instances.items[i]))
             return false;
