@@ -3,49 +3,7 @@
 #define MK_DRESS_NAMES_H
 
 #include "base/pool.h"
-
-typedef enum mk_side {
-    MK_SIDE_CENTRE,
-    MK_SIDE_LEFT,
-    MK_SIDE_RIGHT,
-} mk_side;
-
-static inline bool mk_opposite_sides(mk_side a, mk_side b)
-{
-    return a != b && a != MK_SIDE_CENTRE && b != MK_SIDE_CENTRE;
-}
-
-// Parts of a humanoid. A spine, a neck and a finger may have several bones; the others have one a side.
-typedef enum mk_body_part {
-    MK_PART_NONE,
-    MK_PART_HIPS,
-    MK_PART_SPINE,
-    MK_PART_NECK,
-    MK_PART_HEAD,
-    MK_PART_JAW,
-    MK_PART_EYE,
-    MK_PART_CLAVICLE,
-    MK_PART_UPPER_ARM,
-    MK_PART_FOREARM,
-    MK_PART_HAND,
-    MK_PART_THUMB,
-    MK_PART_INDEX,
-    MK_PART_MIDDLE,
-    MK_PART_RING,
-    MK_PART_LITTLE,
-    MK_PART_THIGH,
-    MK_PART_SHIN,
-    MK_PART_FOOT,
-    MK_PART_TOE,
-    MK_PART_COUNT,
-
-    // Only names claim these. Schemes disagree on the first four, so the tree decides what they are.
-    MK_CLAIM_SHOULDER,
-    MK_CLAIM_ARM,
-    MK_CLAIM_WRIST,
-    MK_CLAIM_LEG,
-    MK_CLAIM_ACCESSORY, // a skirt, a socket, an IK target: never a part of the body
-} mk_body_part;
+#include "scene/role.h"
 
 typedef struct mk_word {
     const char *text; // folded, and not terminated

@@ -30,20 +30,22 @@ typedef struct format {
 static const format formats[] = {
     {".glb", mk_read_gltf, false, NULL},  {".gltf", mk_read_gltf, false, NULL},
     {".vrm", mk_read_gltf, false, NULL},  {".fbx", mk_read_fbx, false, NULL},
-    {".x", mk_read_xfile, true, NULL},    {".obj", mk_read_obj, true, NULL},
-    {".json", mk_read_bake, false, NULL}, {".abc", NULL, false, ALEMBIC},
-    {".usd", NULL, false, USD},           {".usda", NULL, false, USD},
-    {".usdc", NULL, false, USD},          {".usdz", NULL, false, USD},
-    {".pc2", NULL, false, CACHE},         {".mdd", NULL, false, CACHE},
-    {".mc", NULL, false, CACHE},          {".mcx", NULL, false, CACHE},
-    {".blend", NULL, false, PROJECT},     {".max", NULL, false, PROJECT},
-    {".ma", NULL, false, PROJECT},        {".mb", NULL, false, PROJECT},
+    {".vrma", mk_read_gltf, false, NULL}, {".x", mk_read_xfile, true, NULL},
+    {".obj", mk_read_obj, true, NULL},    {".json", mk_read_bake, false, NULL},
+    {".abc", NULL, false, ALEMBIC},       {".usd", NULL, false, USD},
+    {".usda", NULL, false, USD},          {".usdc", NULL, false, USD},
+    {".usdz", NULL, false, USD},          {".pc2", NULL, false, CACHE},
+    {".mdd", NULL, false, CACHE},         {".mc", NULL, false, CACHE},
+    {".mcx", NULL, false, CACHE},         {".blend", NULL, false, PROJECT},
+    {".max", NULL, false, PROJECT},       {".ma", NULL, false, PROJECT},
+    {".mb", NULL, false, PROJECT},
 };
 
 static const format *format_of(const char *path)
 {
     static const format unknown = {
-        .remedy = "unknown kind of model; meshkiln reads .glb, .gltf, .vrm, .fbx, .x, .obj and .bake.json"};
+        .remedy =
+            "unknown kind of model; meshkiln reads .glb, .gltf, .vrm, .vrma, .fbx, .x, .obj and .bake.json"};
     for (size_t i = 0; i < MK_COUNT(formats); i++) {
         if (mk_equal_ignoring_case(mk_path_extension(path), formats[i].extension))
             return &formats[i];

@@ -7,6 +7,7 @@
 #include "math/affine.h"
 #include "scene/clip.h"
 #include "scene/mesh.h"
+#include "scene/role.h"
 
 #include <meshkiln/scene.h>
 
@@ -24,6 +25,7 @@ typedef struct mk_node {
     mk_inheritance inheritance;
     bool hidden;
     bool is_bone; // the file says so; joints of skins need not
+    mk_role role;
 } mk_node;
 
 // A vertex goes to the weighted sum of world(joint) * inverse_bind * position: straight to world space.

@@ -1,4 +1,4 @@
-// Reading .gltf, .glb and .vrm.
+// Reading .gltf, .glb, .vrm and .vrma.
 #include "format/gltf/gltf.h"
 #include "format/gltf/reader.h"
 
@@ -19,6 +19,7 @@ static const char *const read_extensions[] = {
     "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+    "VRMC_vrm_animation",
     NULL,
 };
 
@@ -38,6 +39,8 @@ static const char *const shading_extensions[] = {
     "KHR_materials_volume",
     NULL,
 };
+
+static const char *const avatar_extensions[] = {"VRM", "VRMC_vrm", NULL};
 
 static bool is_among(const char *name, const char *const *names)
 {
@@ -61,7 +64,8 @@ static bool check_extensions(mk_gltf_reader *reader)
     for (size_t i = 0; i < json_array_size(used); i++) {
         const char *name = json_string_value(json_array_get(used, i));
         if (name && !is_among(name, read_extensions))
-            mk_appendf(&ignored, "%s%s", ignored.size ? ", " : "", name);
+            mk_appendf(&ignored, "%s%s%s", ignored.size ? ", " : "", name,
+                       is_among(name, avatar_extensions) ? " (but for its humanoid bones)" : "");
     }
     if (json_array_size(json_object_get(reader->root, "cameras")))
         mk_appendf(&ignored, "%scameras", ignored.size ? ", " : "");
@@ -95,7 +99,7 @@ static bool read_document(mk_gltf_reader *reader)
     reader->meshes = MK_NEW(job, reader->pool, mk_gltf_mesh, mk_gltf_count(reader, MK_GLTF_MESHES));
     reader->nodes = MK_NEW(job, reader->pool, mk_gltf_node, mk_gltf_count(reader, MK_GLTF_NODES));
     return !mk_job_failed(job) && mk_gltf_read_materials(reader) && mk_gltf_read_nodes(reader) &&
-           mk_gltf_read_clips(reader);
+           mk_gltf_read_humanoid(reader) && mk_gltf_read_clips(reader);
 }
 
 bool mk_read_gltf(mk_job *job, const mk_read_request *request, mk_scene *scene)

@@ -15,7 +15,7 @@ typedef struct clip_reader {
     mk_gltf_reader *reader;
     timeline *timelines; // by accessor
     mk_clip *clip;
-    uint32_t dropped; // channels
+    uint32_t dropped, forbidden; // channels
 } clip_reader;
 
 typedef struct target {
@@ -187,7 +187,9 @@ static bool read_channel(clip_reader *clips, const json_t *channel, const json_t
     clips->dropped += to.node == MK_NONE;
     if (to.node == MK_NONE || reader->nodes[to.node].index == MK_NONE || curve.key_count == 0)
         return true;
-    return add_tracks(clips, to, sampler, curve);
+    bool allowed = mk_gltf_vrm_allows(reader, reader->nodes[to.node].index, to.channel);
+    clips->forbidden += !allowed;
+    return !allowed || add_tracks(clips, to, sampler, curve);
 }
 
 // What our writer notes because glTF has no place for it. Extras are free-form, so nothing here is an error.
@@ -208,7 +210,7 @@ static bool read_clip(clip_reader *clips, uint32_t index)
     char numbered[32];
     mk_print(numbered, sizeof numbered, "animation_%u", index);
     clips->clip = mk_clip_begin(reader->job, *name ? name : numbered);
-    clips->dropped = 0;
+    clips->dropped = clips->forbidden = 0;
     if (mk_scene_push_clip(reader->job, reader->scene, clips->clip) == MK_NONE)
         return false;
     read_extras(json, clips->clip);
@@ -219,6 +221,12 @@ static bool read_clip(clip_reader *clips, uint32_t index)
         mk_warn(reader->job, "animation-dropped",
                 "dropped %u of its channels, which drive neither a node's transform nor its morphs",
                 clips->dropped);
+    if (clips->forbidden)
+        mk_warn(
+            reader->job, "animation-dropped",
+            "dropped %u of its channels, such as expressions and gaze: a VRM animation only turns humanoid "
+            "bones and moves the hips",
+            clips->forbidden);
     return mk_clip_finish(reader->job, clips->clip);
 }
 

@@ -40,6 +40,7 @@ typedef struct mk_gltf_reader {
     json_t *root;
     json_t *tables[MK_GLTF_TABLES];
     mk_bytes binary_chunk;
+    bool is_vrm_animation;
     double expanded_bytes;
     double stored_bytes; // of the side files that have been read
 
@@ -116,6 +117,12 @@ float *mk_gltf_read_floats(mk_gltf_reader *reader, mk_pool *pool, const json_t *
 bool mk_gltf_read_materials(mk_gltf_reader *reader);
 const mk_gltf_mesh *mk_gltf_read_mesh(mk_gltf_reader *reader, uint32_t index);
 bool mk_gltf_read_nodes(mk_gltf_reader *reader);
+bool mk_gltf_read_humanoid(mk_gltf_reader *reader);
 bool mk_gltf_read_clips(mk_gltf_reader *reader);
+
+// read_vrm.c
+
+// False for what a VRM animation keys but may not move. `node` is the scene's.
+bool mk_gltf_vrm_allows(const mk_gltf_reader *reader, uint32_t node, mk_channel channel);
 
 #endif
