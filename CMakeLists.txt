@@ -23,7 +23,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wv
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 # GCC 12's straight-line vectoriser drops the rounding from a pair of (double)(float) conversions.
 add_compile_options($<$<C_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror=implicit-function-declaration>)
 if(MESHKILN_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -32,12 +32,18 @@ if(MESHKILN_SANITIZE)
   add_link_options(-fsanitize=${MESHKILN_SANITIZE})
 endif()
 
+# Only the platform's files, the tests and the benchmarks see more of the C library than C11 has.
+set(MESHKILN_PLATFORM posix CACHE STRING "Picks src/platform/NAME/ and cli/platform_NAME.c")
+set(system_definitions _GNU_SOURCE _FILE_OFFSET_BITS=64)
+
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(meshkiln ${cli_sources})
+list(FILTER cli_sources EXCLUDE REGEX "/cli/platform_[^/]+$")
+add_executable(meshkiln ${cli_sources} cli/platform_${MESHKILN_PLATFORM}.c)
+set_source_files_properties(cli/platform_${MESHKILN_PLATFORM}.c PROPERTIES COMPILE_DEFINITIONS "${system_definitions}")
 target_link_libraries(meshkiln PRIVATE meshkiln::static PkgConfig::jansson)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -3,6 +3,7 @@ target_sources(test_support PRIVATE tests/fuzz/harness.c)
 
 add_library(fuzzer_entry OBJECT tests/fuzz/fuzzer.c)
 target_include_directories(fuzzer_entry PRIVATE include)
+target_compile_definitions(fuzzer_entry PRIVATE ${system_definitions})
 
 if(MESHKILN_SANITIZE MATCHES fuzzer)
   meshkiln_program(tests fuzzer)

@@ -1,5 +1,9 @@
 # libmeshkiln, compiled once and linked as meshkiln::static and meshkiln::meshkiln (shared).
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/platform/[^/]+/[^/]+$")
+file(GLOB platform_sources CONFIGURE_DEPENDS src/platform/*.c src/platform/${MESHKILN_PLATFORM}/*.c)
+set_source_files_properties(${platform_sources} PROPERTIES COMPILE_DEFINITIONS "${system_definitions}")
+list(APPEND library_sources ${platform_sources})
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} engines/* preview/*)
 list(FILTER embedded_files EXCLUDE REGEX "__pycache__")
 add_custom_command(
@@ -31,3 +35,4 @@ set_target_properties(meshkiln_shared PROPERTIES EXPORT_NAME meshkiln VERSION ${
 set_target_properties(meshkiln_static PROPERTIES EXPORT_NAME static)
 add_library(meshkiln::meshkiln ALIAS meshkiln_shared)
 add_library(meshkiln::static ALIAS meshkiln_static)
+set_source_files_properties(src/base/job.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)

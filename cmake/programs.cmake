@@ -2,6 +2,9 @@
 function(meshkiln_program folder name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE meshkiln::static m)
+  if(folder MATCHES "tests|bench")
+    target_compile_definitions(${name} PRIVATE ${system_definitions})
+  endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder}
                                            EXCLUDE_FROM_ALL $<NOT:$<BOOL:${MESHKILN_TESTS}>>)
 endfunction()

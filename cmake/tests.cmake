@@ -6,6 +6,7 @@ find_program(MESHKILN_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB support_sources CONFIGURE_DEPENDS tests/support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC src tests)
+target_compile_definitions(test_support PRIVATE ${system_definitions})
 target_link_libraries(test_support PUBLIC meshkiln::static PkgConfig::cmocka m)
 
 function(meshkiln_test label name)

@@ -1,4 +1,7 @@
-"""Checks that includes run one way: check_includes.py FILE..., from the repository's root."""
+"""Checks that includes run one way, and that only the platform's files call the system.
+
+Usage: check_includes.py FILE..., from the repository's root.
+"""
 
 import re
 import sys
@@ -11,6 +14,21 @@ LAYERS = [
 ]
 PUBLIC_ONLY = ("cli", "examples", "demo", "include")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+
+# The build hides what POSIX and GNU add to C11's headers, so it is enough to check which are included.
+PLATFORM_FILES = ("src/platform/", "cli/platform")
+PORTABLE_HEADER = re.compile(
+    r"(assert|ctype|float|inttypes|limits|math|setjmp|std(align|arg|atomic|bool|def|int|io|lib)|string)\.h"
+    r"|(arm_neon|[ei]mmintrin|wasm_simd128)\.h"
+    r"|(jansson|libdeflate|meshoptimizer|openexr|png|utf8proc|zlib)\.h|(draco|meshkiln)/.*"
+    r"|\w+"  # C++'s own
+)
+ANGLED_INCLUDE = re.compile(r"^\s*#\s*include\s*<([^>]+)>", re.MULTILINE)
+# What reaches the system all the same: through C11, the compiler, or the header that platform.h includes.
+SYSTEM_CALL = re.compile(
+    r"\b(?:(?:fopen|freopen|tmpfile|remove|rename|getenv|system)(?=\()|pthread_\w+|sched_\w+"
+    r"|__builtin_cpu_\w+|_(?:GNU|DEFAULT|XOPEN|POSIX_C)_SOURCE)"
+)
 
 
 def fault(source: tuple[str, ...], header: tuple[str, ...]) -> str | None:
@@ -45,8 +63,17 @@ def in_a_circle(start: Path) -> bool:
     return False
 
 
+def system_uses(text: str) -> list[str]:
+    headers = [name for name in ANGLED_INCLUDE.findall(text) if not PORTABLE_HEADER.fullmatch(name)]
+    return headers + SYSTEM_CALL.findall(text)
+
+
 def faults(path: Path) -> Iterator[str]:
-    for name in INCLUDE.findall(path.read_text(encoding="utf-8")):
+    text = path.read_text(encoding="utf-8")
+    if path.parts[0] in ("src", "cli", "include") and not path.as_posix().startswith(PLATFORM_FILES):
+        for name in system_uses(text):
+            yield f"{path}: uses {name}: only src/platform and cli/platform* may call the system"
+    for name in INCLUDE.findall(text):
         if reason := fault(path.parts, Path(name).parts):
             yield f"{path}: includes {name}: {reason}"
     if path.suffix == ".h" and in_a_circle(path):

@@ -50,7 +50,7 @@ static bool add_folders(search *s, const mk_asset_scope *scope)
 static bool is_under(const char *folder, const char *path)
 {
     size_t length = strlen(folder);
-    if (strncmp(folder, path, length) != 0 || (length == 0 && path[0] == '/'))
+    if (strncmp(folder, path, length) != 0 || (length == 0 && mk_os_root_length(path) > 0))
         return false;
     if (length > 0 && folder[length - 1] != '/' && path[length] != '/')
         return false;

@@ -6,31 +6,35 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-bool mk_fail_with_errno(mk_job *job, const char *path, const char *action)
+void mk_record_file_error(mk_job *job, const char *path, mk_status status, const char *format, ...)
 {
-    char text[128];
-    const char *reason = strerror_r(errno, text, sizeof text);
     if (atomic_exchange(&job->failed, true))
-        return false;
-    // Workers come here too, so the job's own file and place are left alone.
-    job->error.status = MK_ERROR_IO;
+        return;
+    job->error.status = status;
     mk_print(job->error.file, sizeof job->error.file, "%s", path);
-    mk_print(job->error.cause, sizeof job->error.cause, "cannot %s: %s", action, reason);
-    return false;
+    va_list arguments;
+    va_start(arguments, format);
+    mk_vprint(job->error.cause, sizeof job->error.cause, format, arguments);
+    va_end(arguments);
 }
 
-static char *allocate_contents(mk_job *job, mk_pool *pool, size_t size, mk_bytes *contents)
+bool mk_check_os(mk_job *job, mk_os_error error, const char *path, const char *action)
 {
-    char *data = mk_within_limit(job, MK_LIMIT_FILE_BYTES, (double)size)
+    if (!error)
+        return true;
+    char reason[256];
+    mk_os_describe(error, reason, sizeof reason);
+    return mk_fail_on_file(job, path, MK_ERROR_IO, "cannot %s: %s", action, reason);
+}
+
+static char *allocate_contents(mk_job *job, mk_pool *pool, uint64_t file_size, mk_bytes *contents)
+{
+    // With 32-bit addresses, a file too large for them is then out of memory.
+    size_t size = (size_t)MK_MIN(file_size, SIZE_MAX - 1);
+    char *data = mk_within_limit(job, MK_LIMIT_FILE_BYTES, (double)file_size)
                      ? MK_NEW_RAW(job, pool, char, size + 1)
                      : NULL;
     if (data)
@@ -39,35 +43,30 @@ static char *allocate_contents(mk_job *job, mk_pool *pool, size_t size, mk_bytes
     return data;
 }
 
-static bool read_descriptor(mk_job *job, mk_pool *pool, const char *path, int descriptor, mk_bytes *contents)
+bool mk_open_disk_file(mk_job *job, const char *path, mk_os_file *file, mk_os_status *status)
 {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return mk_fail_with_errno(job, path, "read the file");
-    if (!S_ISREG(status.st_mode))
-        return mk_fail(job, MK_ERROR_IO, "%s",
-                       S_ISDIR(status.st_mode) ? "it is a folder, not a file" : "not a regular file");
-    char *data = allocate_contents(job, pool, (size_t)status.st_size, contents);
-    for (size_t done = 0; data && done < contents->size;) {
-        ssize_t got = read(descriptor, data + done, contents->size - done);
-        if (got == 0)
-            return mk_fail(job, MK_ERROR_IO, "the file shrank while it was being read");
-        if (got < 0 && errno != EINTR)
-            return mk_fail_with_errno(job, path, "read the file");
-        done += got > 0 ? (size_t)got : 0;
-    }
-    return data != NULL;
+    if (!mk_check_os(job, mk_os_open(path, file), path, "open the file") ||
+        !mk_check_os(job, mk_os_file_status(*file, status), path, "read the file"))
+        return false;
+    return status->kind == MK_OS_FILE ||
+           mk_fail_on_file(job, path, MK_ERROR_IO, "%s",
+                           status->kind == MK_OS_FOLDER ? "it is a folder, not a file"
+                                                        : "not a regular file");
 }
 
 bool mk_read_disk_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents)
 {
-    // Without O_NONBLOCK, opening a pipe would wait for ever.
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return mk_fail_with_errno(job, path, "open the file");
-    bool done = read_descriptor(job, pool, path, descriptor, contents);
-    close(descriptor);
-    return done;
+    mk_os_file file;
+    mk_os_status status;
+    char *data = mk_open_disk_file(job, path, &file, &status)
+                     ? allocate_contents(job, pool, status.size, contents)
+                     : NULL;
+    size_t got = 0;
+    bool done =
+        data && mk_check_os(job, mk_os_read(file, 0, data, contents->size, &got), path, "read the file");
+    mk_os_close(file);
+    return done && (got == contents->size ||
+                    mk_fail_on_file(job, path, MK_ERROR_IO, "the file shrank while it was being read"));
 }
 
 static bool read_through_callback(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents)
@@ -93,7 +92,7 @@ bool mk_source_list_add(mk_job *job, mk_source_list *list, mk_source_file file)
     return file.path && MK_PUSH(job, list->pool, &list->files, file);
 }
 
-bool mk_read_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents)
+bool mk_read_unlisted_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents)
 {
     const char *outer_file = job->file;
     const char *outer_place = job->place_kind;
@@ -102,18 +101,22 @@ bool mk_read_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *conten
         (job->context.open_file ? read_through_callback : mk_read_disk_file)(job, pool, path, contents);
     job->file = outer_file;
     job->place_kind = outer_place;
-    if (!done || !job->files_read)
-        return done;
-    return mk_source_list_add(job, job->files_read,
+    return done;
+}
+
+bool mk_read_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents)
+{
+    if (!mk_read_unlisted_file(job, pool, path, contents))
+        return false;
+    return !job->files_read ||
+           mk_source_list_add(job, job->files_read,
                               (mk_source_file){path, contents->size, mk_crc32(0, *contents)});
 }
 
 bool mk_file_exists(mk_job *job, const char *path)
 {
-    if (!job->context.open_file) {
-        struct stat status;
-        return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    }
+    if (!job->context.open_file)
+        return mk_os_path_status(path).kind == MK_OS_FILE;
     mk_bytes contents = {0};
     bool found = job->context.open_file(job->context.user, path, &contents);
     if (found && job->context.close_file)
@@ -123,12 +126,7 @@ bool mk_file_exists(mk_job *job, const char *path)
 
 bool mk_is_folder(const char *path)
 {
-    // Callers ask this between a failed call and its report.
-    int earlier_error = errno;
-    struct stat status;
-    bool is_folder = stat(path[0] ? path : ".", &status) == 0 && S_ISDIR(status.st_mode);
-    errno = earlier_error;
-    return is_folder;
+    return mk_os_path_status(path[0] ? path : ".").kind == MK_OS_FOLDER;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -136,25 +134,29 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+typedef struct listing {
+    mk_job *job;
+    mk_pool *pool;
+    MK_ARRAY(const char *) names;
+} listing;
+
+static bool add_name(void *argument, const char *name)
+{
+    listing *found = argument;
+    const char *copy = mk_format(found->job, found->pool, "%s", name);
+    return copy && MK_PUSH(found->job, found->pool, &found->names, copy);
+}
+
 bool mk_list_folder(mk_job *job, mk_pool *pool, const char *folder, const char ***names, uint32_t *count)
 {
-    DIR *listing = opendir(folder[0] ? folder : ".");
-    if (!listing)
-        return mk_fail_with_errno(job, folder, "list the folder");
-    MK_ARRAY(const char *) found = {0};
-    bool done = true;
-    for (const struct dirent *entry; done && (entry = readdir(listing));) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        const char *name = mk_format(job, pool, "%s", entry->d_name);
-        done = name && MK_PUSH(job, pool, &found, name);
-    }
-    closedir(listing);
-    if (found.count > 0)
-        qsort(found.items, found.count, sizeof *found.items, compare_names);
-    *names = found.items;
-    *count = found.count;
-    return done;
+    listing found = {.job = job, .pool = pool};
+    mk_check_os(job, mk_os_list_folder(folder[0] ? folder : ".", add_name, &found), folder,
+                "list the folder");
+    if (found.names.count > 0)
+        qsort(found.names.items, found.names.count, sizeof *found.names.items, compare_names);
+    *names = found.names.items;
+    *count = found.names.count;
+    return !mk_job_failed(job);
 }
 
 char *mk_real_path(mk_job *job, mk_pool *pool, const char *path)
@@ -162,17 +164,19 @@ char *mk_real_path(mk_job *job, mk_pool *pool, const char *path)
     char *head = mk_format(job, pool, "%s", path);
     if (!head)
         return NULL;
-    char resolved[PATH_MAX];
+    char resolved[MK_OS_PATH_SIZE];
+    size_t root = mk_os_root_length(path);
     size_t length = strlen(head);
-    while (!realpath(length > 0 ? head : ".", resolved)) {
-        if (length == 0)
+    while (mk_os_real_path(length > 0 ? head : ".", resolved) != 0) {
+        if (length <= root)
             return mk_path_normalise(job, pool, path);
         do
             length--;
-        while (length > 0 && head[length - 1] != '/');
+        while (length > root && !mk_is_separator(head[length - 1]));
         head[length] = 0;
     }
-    const char *joined = mk_format(job, pool, "%s/%s", resolved, path + length);
+    const char *joined =
+        mk_format(job, pool, "%s%s%s", resolved, *mk_path_name(resolved) ? "/" : "", path + length);
     return joined ? mk_path_normalise(job, pool, joined) : NULL;
 }
 
@@ -189,6 +193,8 @@ char *mk_relative_path(mk_job *job, mk_pool *pool, const char *folder, const cha
     size_t common = 0;
     for (size_t i = 0; from[i] && from[i] == to[i]; i++)
         common = from[i] == '/' ? i + 1 : common;
+    if (common < mk_os_root_length(to))
+        return mk_format(job, pool, "%s", to);
     mk_buffer relative = mk_buffer_make(job, pool);
     for (const char *c = from + common; *c; c++) {
         if (*c == '/')

@@ -3,6 +3,7 @@
 #define MK_BASE_FILE_H
 
 #include "base/pool.h"
+#include "platform/platform.h"
 
 typedef struct mk_source_file {
     const char *path;
@@ -20,15 +21,19 @@ bool mk_source_list_add(mk_job *job, mk_source_list *list, mk_source_file file);
 
 // A whole regular file, within the size limit, followed by a NUL. Errors name `path`.
 bool mk_read_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents);
-// The same from the disk, whatever the context's callbacks, and not listed as a source.
+// The same, not listed as a source.
+bool mk_read_unlisted_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents);
+// The same, from the disk whatever the context's callbacks.
 bool mk_read_disk_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents);
+// Only a regular file. The caller closes `*file`, even after a failure.
+bool mk_open_disk_file(mk_job *job, const char *path, mk_os_file *file, mk_os_status *status);
 bool mk_file_exists(mk_job *job, const char *path);
 bool mk_is_folder(const char *path);
 // The names in a folder, sorted by their bytes.
 bool mk_list_folder(mk_job *job, mk_pool *pool, const char *folder, const char ***names, uint32_t *count);
 // The absolute path with links resolved, as far as it exists.
 char *mk_real_path(mk_job *job, mk_pool *pool, const char *path);
-// `path` as seen from `folder`.
+// `path` as seen from `folder`; absolute if they have different roots.
 char *mk_relative_path(mk_job *job, mk_pool *pool, const char *folder, const char *path);
 
 // Where the files that a model refers to may be.
@@ -44,7 +49,11 @@ typedef struct mk_asset_scope {
 bool mk_find_asset(mk_job *job, mk_pool *pool, const mk_asset_scope *scope, const char *reference,
                    const char **path);
 
-// Records "cannot ACTION: reason" for `path`, and is false.
-bool mk_fail_with_errno(mk_job *job, const char *path, const char *action);
+// As mk_fail, but names `path` and leaves the job's own file and place alone, so workers may use it.
+MK_PRINTF(4)
+void mk_record_file_error(mk_job *job, const char *path, mk_status status, const char *format, ...);
+#define mk_fail_on_file(job, path, status, ...) (mk_record_file_error(job, path, status, __VA_ARGS__), false)
+// True if there is no error. Otherwise records "cannot ACTION: reason" for `path`.
+bool mk_check_os(mk_job *job, mk_os_error error, const char *path, const char *action);
 
 #endif

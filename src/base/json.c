@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "platform/platform.h"
 
 #include <math.h>
 
@@ -10,9 +11,9 @@ json_t *mk_json_parse(mk_job *job, mk_bytes text)
     if (!mk_decode_text(job, NULL, text, NULL, &text))
         return NULL;
     json_error_t problem;
-    void *locale = mk_locale_use_c();
+    void *locale = mk_os_use_c_locale();
     json_t *value = json_loadb(text.data ? text.data : "", text.size, JSON_ALLOW_NUL, &problem);
-    mk_locale_restore(locale);
+    mk_os_restore_locale(locale);
     if (!value) {
         char place[64];
         mk_print(place, sizeof place, "line %d, column %d", problem.line, problem.column);
@@ -30,10 +31,10 @@ static int append_chunk(const char *chunk, size_t size, void *argument)
 
 bool mk_json_append(mk_buffer *buffer, const json_t *value, size_t flags)
 {
-    void *locale = mk_locale_use_c();
+    void *locale = mk_os_use_c_locale();
     if (!value || json_dump_callback(value, append_chunk, buffer, flags | JSON_ENCODE_ANY) != 0)
         buffer->failed = true;
-    mk_locale_restore(locale);
+    mk_os_restore_locale(locale);
     return !buffer->failed || mk_fail(buffer->job, MK_ERROR_MEMORY, "out of memory while writing JSON");
 }
 

@@ -1,6 +1,7 @@
 #include "base/number.h"
 
-#include <locale.h>
+#include "platform/platform.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -160,23 +161,11 @@ size_t mk_float_text(char text[MK_FLOAT_TEXT_SIZE], float value)
     return length;
 }
 
-void *mk_locale_use_c(void)
-{
-    locale_t c = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return c ? uselocale(c) : NULL;
-}
-
-void mk_locale_restore(void *previous)
-{
-    if (previous)
-        freelocale(uselocale(previous));
-}
-
 int mk_vprint(char *text, size_t size, const char *format, va_list arguments)
 {
-    void *locale = mk_locale_use_c();
+    void *locale = mk_os_use_c_locale();
     int length = vsnprintf(text, size, format, arguments);
-    mk_locale_restore(locale);
+    mk_os_restore_locale(locale);
     return length;
 }
 

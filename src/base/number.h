@@ -22,8 +22,4 @@ size_t mk_float_text(char text[MK_FLOAT_TEXT_SIZE], float value);
 int mk_vprint(char *text, size_t size, const char *format, va_list arguments);
 __attribute__((format(printf, 3, 4))) int mk_print(char *text, size_t size, const char *format, ...);
 
-// Puts this thread in the C locale until the matching restore, for libraries that use the current one.
-void *mk_locale_use_c(void);
-void mk_locale_restore(void *previous);
-
 #endif

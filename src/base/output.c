@@ -4,11 +4,7 @@
 #include "base/staging.h"
 #include "base/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct mk_files {
     mk_pool pool;
@@ -25,8 +21,10 @@ mk_output *mk_output_begin(mk_job *job, const char *folder, const char *main_nam
     mk_output *output = MK_NEW(job, &pool, mk_output, 1);
     if (!output)
         return NULL;
-    *output = (mk_output){
-        .pool = pool, .contents = mk_pool_make(job), .mutex = PTHREAD_MUTEX_INITIALIZER, .staging_lock = -1};
+    *output = (mk_output){.pool = pool,
+                          .contents = mk_pool_make(job),
+                          .monitor = MK_OS_MONITOR_INIT,
+                          .staging_lock = MK_OS_NO_LOCK};
     output->main_name = mk_format(job, &output->pool, "%s", main_name);
     output->folder = folder ? mk_format(job, &output->pool, "%s", folder) : NULL;
     if (!mk_job_failed(job) && (!folder || mk_staging_begin(job, output)))
@@ -39,10 +37,8 @@ void mk_output_end(mk_output *output)
 {
     if (!output)
         return;
-    for (uint32_t i = 0; i < output->streams.count; i++) {
-        if (output->streams.items[i]->descriptor >= 0)
-            close(output->streams.items[i]->descriptor);
-    }
+    for (uint32_t i = 0; i < output->streams.count; i++)
+        mk_os_close(output->streams.items[i]->file);
     mk_staging_end(output);
     mk_pool_free(&output->contents);
     mk_pool_free(&output->pool);
@@ -63,21 +59,21 @@ static bool open_staged_file(mk_job *job, mk_output *output, mk_stream *stream)
     stream->staged_path = mk_path_join(job, &output->pool, output->staging_path, stream->name);
     if (!stream->final_path || !stream->staged_path)
         return false;
-    stream->descriptor = open(stream->staged_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return stream->descriptor >= 0 || mk_fail_with_errno(job, stream->final_path, "create the file");
+    return mk_check_os(job, mk_os_create(stream->staged_path, &stream->file), stream->final_path,
+                       "create the file");
 }
 
 mk_stream *mk_output_open(mk_job *job, mk_output *output, const char *name)
 {
-    if (!name[0] || strchr(name, '/') || mk_find_stream(output, name)) {
+    if (!mk_is_file_name(name) || mk_find_stream(output, name)) {
         (void)mk_fail(job, MK_ERROR_ARGUMENT, "'%s' is not a file name, or two outputs have it", name);
         return NULL;
     }
     mk_stream *stream = MK_NEW(job, &output->pool, mk_stream, 1);
     if (!stream)
         return NULL;
-    *stream =
-        (mk_stream){.output = output, .name = mk_format(job, &output->pool, "%s", name), .descriptor = -1};
+    *stream = (mk_stream){
+        .output = output, .name = mk_format(job, &output->pool, "%s", name), .file = MK_OS_NO_FILE};
     bool opened = stream->name && MK_PUSH(job, &output->pool, &output->streams, stream) &&
                   (!output->folder || open_staged_file(job, output, stream));
     return opened ? stream : NULL;
@@ -87,7 +83,7 @@ static bool write_to_memory(mk_job *job, mk_stream *stream, uint64_t offset, mk_
 {
     if (offset + bytes.size >= stream->capacity) {
         uint64_t capacity = MK_MAX(offset + bytes.size + 1, 2 * stream->capacity);
-        char *memory = MK_NEW(job, &stream->output->contents, char, capacity);
+        char *memory = MK_NEW(job, &stream->output->contents, char, (size_t)MK_MIN(capacity, SIZE_MAX));
         if (!memory)
             return false;
         if (stream->memory)
@@ -101,37 +97,25 @@ static bool write_to_memory(mk_job *job, mk_stream *stream, uint64_t offset, mk_
     return true;
 }
 
-static bool write_to_file(mk_job *job, const mk_stream *stream, uint64_t offset, mk_bytes bytes)
-{
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written = pwrite(stream->descriptor, (const char *)bytes.data + done, bytes.size - done,
-                                 (off_t)(offset + done));
-        if (written < 0 && errno != EINTR)
-            return mk_fail_with_errno(job, stream->final_path, "write the file");
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
 bool mk_stream_write(mk_job *job, mk_stream *stream, uint64_t offset, mk_bytes bytes)
 {
     mk_output *output = stream->output;
-    pthread_mutex_lock(&output->mutex);
+    mk_os_enter(&output->monitor);
     uint64_t growth = offset + bytes.size > stream->size ? offset + bytes.size - stream->size : 0;
     bool done = mk_within_limit(job, MK_LIMIT_OUTPUT_BYTES, (double)(output->total_size + growth)) &&
                 (output->folder || write_to_memory(job, stream, offset, bytes));
     stream->size += done ? growth : 0;
     output->total_size += done ? growth : 0;
-    pthread_mutex_unlock(&output->mutex);
-    return done && (!output->folder || write_to_file(job, stream, offset, bytes));
+    mk_os_leave(&output->monitor);
+    return done && (!output->folder || mk_check_os(job, mk_os_write(stream->file, offset, bytes),
+                                                   stream->final_path, "write the file"));
 }
 
 bool mk_stream_close(mk_job *job, mk_stream *stream)
 {
-    int descriptor = stream->descriptor;
-    stream->descriptor = -1;
-    return descriptor < 0 || close(descriptor) == 0 ||
-           mk_fail_with_errno(job, stream->final_path, "write the file");
+    mk_os_error error = mk_os_close(stream->file);
+    stream->file = MK_OS_NO_FILE;
+    return mk_check_os(job, error, stream->final_path, "write the file");
 }
 
 bool mk_output_put(mk_job *job, mk_output *output, const char *name, mk_bytes contents)
@@ -142,9 +126,9 @@ bool mk_output_put(mk_job *job, mk_output *output, const char *name, mk_bytes co
 
 static bool file_holds(mk_job *job, mk_pool *pool, const char *path, mk_bytes contents)
 {
-    struct stat status;
+    mk_os_status status = mk_os_path_status(path);
     mk_bytes found;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size == contents.size &&
+    return status.kind == MK_OS_FILE && status.size == contents.size &&
            mk_read_disk_file(job, pool, path, &found) &&
            (contents.size == 0 || memcmp(found.data, contents.data, contents.size) == 0);
 }
@@ -187,8 +171,8 @@ const char *mk_output_put_asset(mk_job *job, mk_output *output, const char *want
         if (!name || is_name_taken(output, name))
             continue;
         const char *path = output->folder ? mk_path_join(job, &scratch, output->folder, name) : NULL;
-        struct stat status;
-        bool in_the_way = path && lstat(path, &status) == 0 && !mk_is_reclaimed(output, name);
+        bool in_the_way =
+            path && mk_os_link_status(path).kind != MK_OS_ABSENT && !mk_is_reclaimed(output, name);
         // An identical file, often the source's own texture, is used where it is.
         if (in_the_way ? file_holds(job, &scratch, path, contents)
                        : mk_output_put(job, output, name, contents))

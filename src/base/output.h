@@ -1,5 +1,10 @@
 // A set of files that appear together or not at all, in a folder or in memory.
-// Until the commit they are staged out of sight. Names are plain file names, with no folder.
+//
+// A writer begins an output, puts or streams its files, and commits. Until then the files are staged out of
+// sight, so ending an output early, for whatever reason, leaves the folder as it was. One file is the main
+// one, such as a model or a manifest, which names the others and appears last. The files of an earlier run
+// can be reclaimed, to be replaced or removed; publish.c tells how that survives a kill.
+// Names are plain file names, with no folder.
 #ifndef MK_BASE_OUTPUT_H
 #define MK_BASE_OUTPUT_H
 

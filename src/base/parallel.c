@@ -8,7 +8,6 @@ typedef struct team {
     uint32_t item_count;
     atomic_uint_fast64_t next_item;
     atomic_uint items_done;
-    atomic_uint next_worker;
 } team;
 
 uint32_t mk_worker_count(const mk_job *job, uint32_t item_count)
@@ -29,53 +28,38 @@ static void work(void *argument, uint32_t worker)
     }
 }
 
-static void *run_thread(void *argument)
-{
-    team *t = argument;
-    work(t, atomic_fetch_add(&t->next_worker, 1) + 1);
-    return NULL;
-}
-
 bool mk_parallel_for(mk_job *job, const char *stage, uint32_t item_count, mk_item_task *task, void *argument)
 {
     team t = {.job = job, .stage = stage, .task = task, .argument = argument, .item_count = item_count};
     uint32_t workers = mk_worker_count(job, item_count);
-    if (workers > 1 && job->context.parallel_for) {
+    if (workers > 1 && job->context.parallel_for)
         job->context.parallel_for(job->context.user, work, &t, workers);
-        return !mk_job_failed(job);
-    }
-    // Threads that cannot be had only cost time: the rest take their items.
-    pthread_t threads[MK_MOST_WORKERS];
-    uint32_t started = 0;
-    while (started + 1 < workers && pthread_create(&threads[started], NULL, run_thread, &t) == 0)
-        started++;
-    work(&t, 0);
-    for (uint32_t i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
+    else
+        mk_os_run_on_threads(work, &t, workers);
     return !mk_job_failed(job);
 }
 
 void mk_outbox_reserve(mk_outbox *outbox, uint32_t item)
 {
-    pthread_mutex_lock(&outbox->mutex);
+    mk_os_enter(&outbox->monitor);
     while (item - outbox->next >= outbox->depth)
-        pthread_cond_wait(&outbox->delivered, &outbox->mutex);
-    pthread_mutex_unlock(&outbox->mutex);
+        mk_os_wait(&outbox->monitor);
+    mk_os_leave(&outbox->monitor);
 }
 
 void mk_outbox_post(mk_outbox *outbox, uint32_t item)
 {
-    pthread_mutex_lock(&outbox->mutex);
+    mk_os_enter(&outbox->monitor);
     outbox->posted[item % outbox->depth] = true;
     while (!outbox->delivering && outbox->posted[outbox->next % outbox->depth]) {
         uint32_t due = outbox->next;
         outbox->delivering = true;
-        pthread_mutex_unlock(&outbox->mutex);
+        mk_os_leave(&outbox->monitor);
         outbox->deliver(outbox->argument, due);
-        pthread_mutex_lock(&outbox->mutex);
+        mk_os_enter(&outbox->monitor);
         outbox->delivering = outbox->posted[due % outbox->depth] = false;
         outbox->next++;
-        pthread_cond_broadcast(&outbox->delivered);
+        mk_os_wake_all(&outbox->monitor);
     }
-    pthread_mutex_unlock(&outbox->mutex);
+    mk_os_leave(&outbox->monitor);
 }

@@ -3,8 +3,7 @@
 #define MK_BASE_PARALLEL_H
 
 #include "base/job.h"
-
-#include <pthread.h>
+#include "platform/platform.h"
 
 // `worker` is below mk_worker_count, and no two items run on one worker at once: it picks a workspace.
 // Return false after recording an error.
@@ -17,7 +16,7 @@ uint32_t mk_worker_count(const mk_job *job, uint32_t item_count);
 bool mk_parallel_for(mk_job *job, const char *stage, uint32_t item_count, mk_item_task *task, void *argument);
 
 enum {
-    MK_MOST_WORKERS = 256,
+    MK_MOST_WORKERS = MK_OS_MOST_THREADS,
     MK_DEEPEST_OUTBOX = MK_MOST_WORKERS + 1
 };
 
@@ -25,8 +24,7 @@ enum {
 // making a worker wait for its turn. Item i keeps its result in the caller's buffer i % depth. Every item
 // that starts must reserve and post, even after a failure.
 typedef struct mk_outbox {
-    pthread_mutex_t mutex;
-    pthread_cond_t delivered;
+    mk_os_monitor monitor;
     uint32_t depth;
     void (*deliver)(void *argument, uint32_t item);
     void *argument;
@@ -35,7 +33,7 @@ typedef struct mk_outbox {
     bool posted[MK_DEEPEST_OUTBOX];
 } mk_outbox;
 
-#define MK_OUTBOX_INIT .mutex = PTHREAD_MUTEX_INITIALIZER, .delivered = PTHREAD_COND_INITIALIZER
+#define MK_OUTBOX_INIT .monitor = MK_OS_MONITOR_INIT
 
 // Waits until the item's buffer is free.
 void mk_outbox_reserve(mk_outbox *outbox, uint32_t item);

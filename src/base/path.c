@@ -1,13 +1,26 @@
 #include "base/path.h"
 
 #include "base/text.h"
+#include "platform/platform.h"
 
 #include <string.h>
 
+bool mk_is_separator(char c)
+{
+    return c && strchr(mk_os_separators, c);
+}
+
 const char *mk_path_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *name = path + mk_os_root_length(path);
+    for (const char *separator; (separator = strpbrk(name, mk_os_separators));)
+        name = separator + 1;
+    return name;
+}
+
+bool mk_is_file_name(const char *path)
+{
+    return path[0] && mk_path_name(path) == path;
 }
 
 const char *mk_path_extension(const char *path)
@@ -24,15 +37,15 @@ char *mk_path_stem(mk_job *job, mk_pool *pool, const char *path)
 
 char *mk_path_folder(mk_job *job, mk_pool *pool, const char *path)
 {
-    int length = (int)(mk_path_name(path) - path);
-    return mk_format(job, pool, "%.*s", length > 1 ? length - 1 : length, path);
+    size_t length = (size_t)(mk_path_name(path) - path);
+    return mk_format(job, pool, "%.*s", (int)(length > mk_os_root_length(path) ? length - 1 : length), path);
 }
 
 char *mk_path_join(mk_job *job, mk_pool *pool, const char *folder, const char *name)
 {
-    if (name[0] == '/' || !folder[0])
+    if (mk_os_root_length(name) > 0 || !folder[0])
         return mk_format(job, pool, "%s", name);
-    return mk_format(job, pool, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+    return mk_format(job, pool, "%s%s%s", folder, *mk_path_name(folder) ? "/" : "", name);
 }
 
 char *mk_path_normalise(mk_job *job, mk_pool *pool, const char *path)
@@ -40,12 +53,13 @@ char *mk_path_normalise(mk_job *job, mk_pool *pool, const char *path)
     char *out = MK_NEW(job, pool, char, strlen(path) + 2);
     if (!out)
         return NULL;
-    size_t root = path[0] == '/';
+    size_t root = mk_os_root_length(path);
     size_t length = root;
     size_t removable = 0;
-    out[0] = '/';
-    for (const char *part = path; *part;) {
-        size_t size = strcspn(part, "/");
+    for (size_t i = 0; i < root; i++)
+        out[i] = (char)(mk_is_separator(path[i]) ? '/' : path[i]);
+    for (const char *part = path + root; *part;) {
+        size_t size = strcspn(part, mk_os_separators);
         bool up = size == 2 && memcmp(part, "..", 2) == 0;
         if (up && removable > 0) {
             while (length > root && out[--length] != '/') {
@@ -58,7 +72,7 @@ char *mk_path_normalise(mk_job *job, mk_pool *pool, const char *path)
             length += size;
             removable += !up;
         }
-        part += size + (part[size] == '/');
+        part += size + (part[size] != 0);
     }
     out[length] = 0;
     return out;

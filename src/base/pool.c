@@ -149,6 +149,8 @@ void mk_shared_release(const mk_shared *shared)
     // Chains of derived objects grow through the first lender, so that one is followed without recursion.
     mk_shared *object = (mk_shared *)shared;
     while (object && atomic_fetch_sub(&object->references, 1) == 1) {
+        if (object->finish)
+            object->finish(object);
         mk_shared *first = object->borrowed.count > 0 ? object->borrowed.items[0] : NULL;
         for (uint32_t i = 1; i < object->borrowed.count; i++)
             mk_shared_release(object->borrowed.items[i]);

@@ -66,6 +66,7 @@ typedef struct mk_shared {
     mk_pool pool;
     atomic_uint references;
     MK_ARRAY(struct mk_shared *) borrowed;
+    void (*finish)(struct mk_shared *shared); // releases what is not memory; may be NULL
 } mk_shared;
 
 // A zeroed object of `size` bytes that starts with an mk_shared, with one reference.

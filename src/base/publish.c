@@ -1,129 +1,152 @@
-// Staging folders, and moving their files into place.
+// Publishing: putting a set of files in place, so that a reader who starts from the main file finds the old
+// set or the new one, whole, even if the run is killed.
 //
-// A run stages its files in a hidden folder beside their destination, and holds a lock on it while it lives.
-// An unlocked one is a killed run's. If it holds the LIVE marker, the main file may still refer to it, so it
-// stays until a later commit has replaced that file.
+// A run writes its files in a hidden staging folder inside the destination, so each can be moved with one
+// atomic rename. But several renames are not one step. So the commit, once it has checked that everything in
+// its way may be replaced, first swaps in an interim main file that refers to the staged files. Nothing needs
+// the old files now: stale ones are removed, and the staged ones are hard-linked into place. Then the true
+// main file replaces the interim one, and the staging folder goes. With no interim main file, the files are
+// simply renamed, the main one last.
+//
+// A run holds a lock on its staging folder while it lives, so an unlocked one is a killed run's, and the next
+// run clears it. If it holds the LIVE marker, the main file may still refer to it, so it stays until a later
+// commit has replaced that file. A lock on the destination makes runs take turns at claiming a staging folder
+// and at committing.
 #include "base/deflate.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/staging.h"
 #include "base/text.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define LIVE ".live"
 #define INCOMING ".incoming"
 
-// Runs for one main file that may be at work, or lie dead, at once.
 enum {
-    STAGING_SLOTS = 16
+    STAGING_SLOTS = 16, // runs for one main file that may be at work, or lie dead, at once
+    LONGEST_PAUSE_MILLISECONDS = 32,
+    SILENT_WAIT_MILLISECONDS = 1000
 };
+
+static const char *destination(const mk_output *output)
+{
+    return output->folder[0] ? output->folder : ".";
+}
+
+// False if it does not fit.
+static bool join(char path[MK_OS_PATH_SIZE], const char *folder, const char *name)
+{
+    return mk_print(path, MK_OS_PATH_SIZE, "%s%s%s", folder, *mk_path_name(folder) ? "/" : "", name) <
+           MK_OS_PATH_SIZE;
+}
 
 static bool make_folders(mk_job *job, mk_output *output)
 {
     const char *folder = output->folder;
-    for (size_t end = 1; end <= strlen(folder); end++) {
-        if (folder[end] != '/' && folder[end] != 0)
+    for (size_t end = mk_os_root_length(folder) + 1; end <= strlen(folder); end++) {
+        if (folder[end] && !mk_is_separator(folder[end]))
             continue;
         const char *path = mk_format(job, &output->pool, "%.*s", (int)end, folder);
         if (!path || !MK_RESERVE(job, &output->pool, &output->folders_made, 1))
             return false;
-        if (mkdir(path, 0777) == 0)
+        mk_os_error error = mk_os_make_folder(path);
+        if (!error)
             output->folders_made.items[output->folders_made.count++] = path;
-        else if (errno != EEXIST && !mk_is_folder(path))
-            return mk_fail_with_errno(job, path, "create the folder");
+        else if (!mk_os_is_name_taken(error) && !mk_is_folder(path))
+            return mk_check_os(job, error, path, "create the folder");
     }
     return true;
 }
 
-static void staging_path(const mk_output *output, unsigned slot, char path[PATH_MAX])
+static void staging_path(const mk_output *output, unsigned slot, char path[MK_OS_PATH_SIZE])
 {
+    char name[32];
     uint32_t tag = mk_crc32(0, (mk_bytes){output->main_name, strlen(output->main_name)});
-    mk_print(path, PATH_MAX, "%s%s.meshkiln-%08x-%u", output->folder, output->folder[0] ? "/" : "", tag,
-             slot);
+    mk_print(name, sizeof name, ".meshkiln-%08x-%u", tag, slot);
+    // Cut short, it might name another folder. The system refuses an empty path.
+    if (!join(path, output->folder, name))
+        path[0] = 0;
 }
 
-// -1 if it is absent or another run holds it. Where a file system has no locks, every folder counts as free.
-static int lock_folder(const char *path)
+static bool remove_file_in(void *folder, const char *name)
 {
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (folder >= 0 && flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        close(folder);
-        return -1;
-    }
-    return folder;
+    char path[MK_OS_PATH_SIZE];
+    if (join(path, folder, name))
+        mk_os_remove_file(path);
+    return true;
 }
 
 static void remove_staging(const char *path)
 {
-    DIR *listing = opendir(path);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    if (listing)
-        closedir(listing);
-    rmdir(path);
+    mk_os_list_folder(path, remove_file_in, (void *)path);
+    mk_os_remove_folder(path);
 }
 
+// Where a file system has no locks, every staging folder counts as a killed run's.
 static void clear_leftovers(const mk_output *output, bool live_too)
 {
     for (unsigned slot = 0; slot < STAGING_SLOTS; slot++) {
-        char path[PATH_MAX];
+        char path[MK_OS_PATH_SIZE];
+        char live[MK_OS_PATH_SIZE];
+        mk_os_lock lock;
         staging_path(output, slot, path);
-        int folder = lock_folder(path);
-        if (folder < 0)
+        if (mk_os_link_status(path).kind != MK_OS_FOLDER || !mk_os_try_lock(path, &lock))
             continue;
-        if (live_too || faccessat(folder, LIVE, F_OK, 0) != 0)
+        if (live_too || (join(live, path, LIVE) && mk_os_path_status(live).kind == MK_OS_ABSENT))
             remove_staging(path);
-        close(folder);
+        mk_os_unlock(lock);
     }
 }
 
-// Runs take turns at claiming a staging folder and at committing. Returns a descriptor to close, or -1.
-static int take_turn(const mk_output *output)
+// Asks again and again, as a wait inside the system could not be cancelled.
+static bool take_turn(mk_job *job, const mk_output *output, mk_os_lock *turn)
 {
-    int folder = open(output->folder[0] ? output->folder : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    while (folder >= 0 && flock(folder, LOCK_EX) != 0 && errno == EINTR) {
+    uint32_t pause = 1;
+    for (uint64_t waited = 0; !mk_os_try_lock(destination(output), turn); waited += pause) {
+        pause = MK_MIN(2 * pause, LONGEST_PAUSE_MILLISECONDS);
+        if (waited < SILENT_WAIT_MILLISECONDS && waited + pause >= SILENT_WAIT_MILLISECONDS) {
+            const char *outer = mk_job_enter_file(job, destination(output));
+            mk_warn(job, "folder-locked", "waiting for another program, which has locked this folder");
+            mk_job_enter_file(job, outer);
+        }
+        if (!mk_progress(job, "waiting", 0))
+            return false;
+        mk_os_sleep(pause);
     }
-    return folder;
+    return true;
 }
 
 static bool claim_staging(mk_job *job, mk_output *output)
 {
     clear_leftovers(output, false);
-    char path[PATH_MAX];
+    char path[MK_OS_PATH_SIZE];
+    mk_os_error error = 0;
     for (unsigned slot = 0; slot < STAGING_SLOTS; slot++) {
         staging_path(output, slot, path);
         const char *copy = mk_format(job, &output->pool, "%s", path);
         output->staging_name = mk_format(job, &output->pool, "%s/", mk_path_name(path));
         if (!copy || !output->staging_name)
             return false;
-        if (mkdir(path, 0777) == 0) {
+        error = mk_os_make_folder(path);
+        if (!error) {
             output->staging_path = copy;
-            output->staging_lock = lock_folder(path);
+            mk_os_try_lock(path, &output->staging_lock);
             return true;
         }
-        if (errno != EEXIST)
+        if (!mk_os_is_name_taken(error))
             break;
     }
-    return mk_fail_with_errno(job, output->folder[0] ? output->folder : ".", "write in the folder");
+    return mk_check_os(job, error, destination(output), "write in the folder");
 }
 
 bool mk_staging_begin(mk_job *job, mk_output *output)
 {
-    if (!make_folders(job, output))
+    mk_os_lock turn;
+    if (!make_folders(job, output) || !take_turn(job, output, &turn))
         return false;
-    int turn = take_turn(output);
     bool claimed = claim_staging(job, output);
-    if (turn >= 0)
-        close(turn);
+    mk_os_unlock(turn);
     return claimed;
 }
 
@@ -131,22 +154,18 @@ void mk_staging_end(mk_output *output)
 {
     if (output->staging_path && !output->staging_is_live)
         remove_staging(output->staging_path);
-    if (output->staging_lock >= 0)
-        close(output->staging_lock);
+    mk_os_unlock(output->staging_lock);
     // Only empty ones go: those of a run that wrote nothing.
     for (uint32_t i = output->folders_made.count; i-- > 0;)
-        rmdir(output->folders_made.items[i]);
+        mk_os_remove_folder(output->folders_made.items[i]);
 }
 
 static bool is_input(const mk_commit *commit, const char *path)
 {
-    struct stat file;
-    struct stat input;
-    if (stat(path, &file) != 0)
-        return false;
-    for (uint32_t i = 0; i < commit->input_count; i++) {
-        if (stat(commit->inputs[i].path, &input) == 0 && input.st_dev == file.st_dev &&
-            input.st_ino == file.st_ino)
+    mk_os_status file = mk_os_path_status(path);
+    for (uint32_t i = 0; file.kind != MK_OS_ABSENT && i < commit->input_count; i++) {
+        mk_os_status input = mk_os_path_status(commit->inputs[i].path);
+        if (input.kind == file.kind && input.volume == file.volume && input.number == file.number)
             return true;
     }
     return false;
@@ -155,46 +174,46 @@ static bool is_input(const mk_commit *commit, const char *path)
 static bool may_replace(mk_job *job, const mk_output *output, const mk_commit *commit,
                         const mk_stream *stream)
 {
-    struct stat status;
-    if (lstat(stream->final_path, &status) != 0)
+    mk_os_kind kind = mk_os_link_status(stream->final_path).kind;
+    if (kind == MK_OS_ABSENT)
         return true;
     const char *obstacle = NULL;
-    if (S_ISDIR(status.st_mode))
+    if (kind == MK_OS_FOLDER)
         obstacle = "a folder of that name is in the way";
     else if (is_input(commit, stream->final_path))
         obstacle = "it is one of the inputs, which are never overwritten";
     else if (commit->keep_unlisted_files && !mk_is_reclaimed(output, stream->name) &&
              strcmp(stream->name, output->main_name) != 0)
         obstacle = "this file is in the way, and is not part of an earlier bake";
-    if (!obstacle)
-        return true;
-    const char *outer = mk_job_enter_file(job, stream->final_path);
-    (void)mk_fail(job, MK_ERROR_IO, "%s; choose another name or folder", obstacle);
-    mk_job_enter_file(job, outer);
-    return false;
+    return !obstacle || mk_fail_on_file(job, stream->final_path, MK_ERROR_IO,
+                                        "%s; choose another name or folder", obstacle);
 }
 
-static bool write_new_file(const char *path, mk_bytes contents)
+static mk_os_error write_new_file(const char *path, mk_bytes contents)
 {
-    FILE *file = fopen(path, "wbe");
-    bool written = file && fwrite(contents.data, 1, contents.size, file) == contents.size;
-    return file && fclose(file) == 0 && written;
+    mk_os_file file;
+    mk_os_error error = mk_os_create(path, &file);
+    error = error ? error : mk_os_write(file, 0, contents);
+    mk_os_error closing = mk_os_close(file);
+    return error ? error : closing;
 }
 
 static bool move_into_place(mk_job *job, const char *from, const mk_stream *stream)
 {
-    return rename(from, stream->final_path) == 0 ||
-           mk_fail_with_errno(job, stream->final_path, "replace the file");
+    return mk_check_os(job, mk_os_replace(from, stream->final_path), stream->final_path, "replace the file");
 }
 
 // Everything that needs disk space happens here, while the earlier files are still whole.
 static bool publish_interim(mk_job *job, mk_output *output, const mk_commit *commit,
                             const mk_stream *main_file, const char *incoming)
 {
-    char live[PATH_MAX];
-    mk_print(live, sizeof live, "%s/" LIVE, output->staging_path);
-    if (!write_new_file(live, (mk_bytes){"", 0}) || !write_new_file(incoming, commit->interim_main))
-        return mk_fail_with_errno(job, main_file->final_path, "write the file");
+    const char *live = mk_path_join(job, &output->pool, output->staging_path, LIVE);
+    if (!live)
+        return false;
+    mk_os_error error = write_new_file(live, (mk_bytes){"", 0});
+    error = error ? error : write_new_file(incoming, commit->interim_main);
+    if (!mk_check_os(job, error, main_file->final_path, "write the file"))
+        return false;
     output->staging_is_live = move_into_place(job, incoming, main_file);
     return output->staging_is_live;
 }
@@ -203,11 +222,10 @@ static void remove_stale_files(const mk_output *output, const mk_commit *commit)
 {
     for (uint32_t i = 0; i < output->reclaimed_count; i++) {
         const char *name = output->reclaimed[i];
-        char path[PATH_MAX];
-        int length = mk_print(path, sizeof path, "%s/%s", output->folder[0] ? output->folder : ".", name);
-        if (length < PATH_MAX && !strchr(name, '/') && !mk_find_stream(output, name) &&
+        char path[MK_OS_PATH_SIZE];
+        if (mk_is_file_name(name) && join(path, output->folder, name) && !mk_find_stream(output, name) &&
             !is_input(commit, path))
-            unlink(path);
+            mk_os_remove_file(path);
     }
 }
 
@@ -218,9 +236,9 @@ static bool publish(mk_job *job, mk_output *output, const mk_commit *commit, con
         if (!mk_stream_close(job, stream) || !may_replace(job, output, commit, stream))
             return false;
     }
-    char incoming[PATH_MAX];
-    mk_print(incoming, sizeof incoming, "%s/" INCOMING, output->staging_path);
-    if (commit->interim_main.size > 0 && !publish_interim(job, output, commit, main_file, incoming))
+    const char *incoming = mk_path_join(job, &output->pool, output->staging_path, INCOMING);
+    if (!incoming ||
+        (commit->interim_main.size > 0 && !publish_interim(job, output, commit, main_file, incoming)))
         return false;
     remove_stale_files(output, commit);
     for (uint32_t i = 0; i < output->streams.count; i++) {
@@ -228,10 +246,10 @@ static bool publish(mk_job *job, mk_output *output, const mk_commit *commit, con
         if (stream == main_file)
             continue;
         // With no hard links (FAT), the file moves, and the interim main file lacks it for a moment.
-        bool linked = output->staging_is_live && link(stream->staged_path, incoming) == 0;
+        bool linked = output->staging_is_live && mk_os_link(stream->staged_path, incoming) == 0;
         // Nothing refers to the old file now. Renaming over it would make ext4 flush the new one first.
         if (output->staging_is_live)
-            unlink(stream->final_path);
+            mk_os_remove_file(stream->final_path);
         if (!move_into_place(job, linked ? incoming : stream->staged_path, stream))
             return false;
     }
@@ -248,11 +266,10 @@ bool mk_output_commit(mk_job *job, mk_output *output, const mk_commit *commit)
     if (!output->folder || !main_file)
         return mk_fail(job, MK_ERROR_ARGUMENT, "'%s' has not been staged in a folder", output->main_name);
     // The last moment to cancel.
-    if (!mk_progress(job, "finishing", 1))
+    mk_os_lock turn;
+    if (!mk_progress(job, "finishing", 1) || !take_turn(job, output, &turn))
         return false;
-    int turn = take_turn(output);
     bool done = publish(job, output, commit, main_file);
-    if (turn >= 0)
-        close(turn);
+    mk_os_unlock(turn);
     return done;
 }

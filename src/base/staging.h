@@ -4,14 +4,12 @@
 
 #include "base/output.h"
 
-#include <pthread.h>
-
 struct mk_stream {
     mk_output *output;
     const char *name;
     const char *final_path;  // these three are for a folder
     const char *staged_path; //
-    int descriptor;          //
+    mk_os_file file;         //
     char *memory;            // these two are for memory
     uint64_t capacity;       //
     uint64_t size;
@@ -19,8 +17,8 @@ struct mk_stream {
 
 struct mk_output {
     mk_pool pool;
-    mk_pool contents; // of streams in memory; under `mutex`, as are all sizes
-    pthread_mutex_t mutex;
+    mk_pool contents; // of streams in memory; under `monitor`, as are all sizes
+    mk_os_monitor monitor;
     uint64_t total_size;
     MK_ARRAY(mk_stream *) streams;
     const char *main_name;
@@ -31,7 +29,7 @@ struct mk_output {
     MK_ARRAY(const char *) folders_made; // outermost first
     const char *staging_name;            // with a closing slash
     const char *staging_path;
-    int staging_lock;
+    mk_os_lock staging_lock;
     bool staging_is_live; // the main file in the folder refers to it
 };
 

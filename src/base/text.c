@@ -1,9 +1,8 @@
 #include "base/text.h"
 
 #include "base/buffer.h"
+#include "platform/platform.h"
 
-#include <fnmatch.h>
-#include <iconv.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -50,23 +49,18 @@ char *mk_format(mk_job *job, mk_pool *pool, const char *format, ...)
 
 static bool convert_text(mk_job *job, mk_pool *pool, mk_bytes raw, const char *encoding, mk_bytes *text)
 {
-    char *converted = MK_NEW(job, pool, char, 4 * raw.size + 1);
+    char *converted = mk_alloc(job, pool, raw.size + 1, 4);
     if (!converted)
         return false;
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
+    size_t used;
+    size_t written;
+    if (!mk_os_to_utf8(encoding, raw, &used, converted, &written))
         return mk_fail(job, MK_ERROR_ARGUMENT, "unknown text encoding '%s'; `iconv -l` lists them", encoding);
-    char *in = (char *)raw.data;
-    char *out = converted;
-    size_t in_left = raw.size;
-    size_t out_left = 4 * raw.size;
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-    if (in_left > 0) {
-        mk_at(job, "byte", raw.size - in_left);
+    if (used < raw.size) {
+        mk_at(job, "byte", used);
         return mk_bad_input(job, "the text is not %s; name its encoding with --text-encoding", encoding);
     }
-    *text = (mk_bytes){converted, (size_t)(out - converted)};
+    *text = (mk_bytes){converted, written};
     return true;
 }
 
@@ -148,7 +142,15 @@ bool mk_ends_with_ignoring_case(const char *text, const char *suffix)
     return length >= suffix_length && mk_equal_ignoring_case(text + length - suffix_length, suffix);
 }
 
-bool mk_glob_matches(const char *pattern, const char *name)
+bool mk_contains(mk_bytes text, const char *part)
 {
-    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+    const char *start = text.data;
+    size_t length = strlen(part);
+    for (size_t from = 0; from + length <= text.size;) {
+        const char *found = memchr(start + from, part[0], text.size - length - from + 1);
+        if (!found || memcmp(found, part, length) == 0)
+            return found != NULL;
+        from = (size_t)(found - start) + 1;
+    }
+    return false;
 }

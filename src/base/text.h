@@ -25,6 +25,8 @@ static inline char mk_lower_case(char c)
 // ASCII case only.
 bool mk_equal_ignoring_case(const char *a, const char *b);
 bool mk_ends_with_ignoring_case(const char *text, const char *suffix);
+// Whether `part`, which is not empty, is among the bytes.
+bool mk_contains(mk_bytes text, const char *part);
 // Shell patterns. A name always matches itself, whatever it contains.
 bool mk_glob_matches(const char *pattern, const char *name);
 

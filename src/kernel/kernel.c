@@ -1,6 +1,7 @@
 #include "kernel/kernel.h"
 
 #include "kernel/sets.h"
+#include "platform/platform.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,10 +12,9 @@ const mk_kernels *mk_kernels_at(size_t index)
     size_t count = 1;
 #if defined(MK_KERNELS_X86)
     sets[count++] = &mk_kernels_sse2;
-    // Every processor with AVX2 has the F16C conversions too.
-    if (__builtin_cpu_supports("avx2"))
+    if (mk_os_can_run(MK_OS_AVX2))
         sets[count++] = &mk_kernels_avx2;
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw"))
+    if (mk_os_can_run(MK_OS_AVX512))
         sets[count++] = &mk_kernels_avx512;
 #elif defined(MK_KERNELS_ARM)
     sets[count++] = &mk_kernels_neon;

@@ -1,6 +1,8 @@
 """A bake replaces the earlier one whole, and touches nothing else."""
 
+import fcntl
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -17,16 +19,16 @@ def model(tmp_path):
     return sliding_triangle(tmp_path / "m.gltf")
 
 
-def test_stale_pages_go_and_a_strangers_files_stay(meshkiln, model, tmp_path):
+def test_stale_pages_go_and_unlisted_files_stay(meshkiln, model, tmp_path):
     out = tmp_path / "out"
     meshkiln("bake", model, "-o", out, "--max-size", 8)
     assert (out / "m.position.3.exr").exists()
-    strangers = {"notes.txt": b"mine", "m.position.9.exr": b"mine too"}
-    for name, data in strangers.items():
+    unlisted = {"notes.txt": b"mine", "m.position.9.exr": b"mine too"}
+    for name, data in unlisted.items():
         (out / name).write_bytes(data)
     meshkiln("bake", model, "-o", out, "--no-preview")
     meshkiln("bake", model, "-o", "fresh", "--no-preview")
-    assert contents(out) == contents(tmp_path / "fresh") | strangers
+    assert contents(out) == contents(tmp_path / "fresh") | unlisted
 
 
 @pytest.mark.parametrize("target", ["generic", "unity", "unreal", "godot", "cocos"])
@@ -43,7 +45,7 @@ def test_baking_again_gives_the_same_folder(meshkiln, tmp_path, target):
 
 
 @pytest.mark.parametrize("name", ["m.html", "m.bake.json"])
-def test_a_strangers_file_in_the_way_is_an_error(meshkiln, model, tmp_path, name):
+def test_an_unlisted_file_in_the_way_is_an_error(meshkiln, model, tmp_path, name):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / name).write_text("mine")
     assert name in meshkiln("bake", model, "-o", "out", status=1).stderr
@@ -97,6 +99,23 @@ def test_ctrl_c_leaves_the_earlier_bake(meshkiln, model, tmp_path):
     assert bake_with_signal(meshkiln, words, "pwrite64", "INT", 20) == 130
     assert contents(tmp_path / "out") == before
     assert len(list((tmp_path / "out").iterdir())) == len(before)
+
+
+@pytest.mark.parametrize("stopped", [True, False])
+def test_a_wait_for_the_folders_lock_is_announced_and_can_be_stopped(meshkiln, model, tmp_path, stopped):
+    (tmp_path / "out").mkdir()
+    lock = os.open(tmp_path / "out", os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    command = ["timeout", "--foreground", "-s", "KILL", "60", meshkiln.path, "bake", model, "-o", "out"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as bake:
+        assert any("out: waiting for another program" in line for line in bake.stderr)
+        assert not list((tmp_path / "out").iterdir())
+        if stopped:
+            bake.terminate()
+            assert bake.wait() == 130
+        os.close(lock)
+        bake.communicate()
+    assert (tmp_path / "out/m.bake.json").exists() != stopped
 
 
 @pytest.mark.parametrize("call", FILE_CHANGES.split(","))

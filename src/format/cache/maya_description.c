@@ -35,7 +35,7 @@ static element attribute(element tag, const char *name)
 static bool attribute_has(element tag, const char *name, const char *part)
 {
     element value = attribute(tag, name);
-    return memmem(value.at, (size_t)(value.end - value.at), part, strlen(part)) != NULL;
+    return mk_contains((mk_bytes){value.at, (size_t)(value.end - value.at)}, part);
 }
 
 static int32_t ticks(element tag, const char *name)

@@ -1,5 +1,6 @@
 #include "format/cache/cache.h"
 
+#include "base/ranged_file.h"
 #include "base/text.h"
 #include "format/bytes.h"
 #include "format/cache/samples.h"
@@ -7,18 +8,28 @@
 enum {
     POINT_BYTES = 12,
     PC2_HEADER_BYTES = 32,
-    MDD_HEADER_BYTES = 8
+    MDD_HEADER_BYTES = 8,
+    BLOCK_BYTES = 128 << 10
 };
 
+// The frames of a PC2 or an MDD follow one another, and are read from the file a block at a time.
+typedef struct frame_stream {
+    mk_ranged_file *file; // NULL for a Maya cache
+    uint64_t start;
+    size_t frame_bytes;
+    uint32_t block_frames;
+    uint8_t *block;
+} frame_stream;
+
 // Lists frames that follow one another from `offset`, and leaves their times to the caller.
-static bool list_frames(mk_job *job, mk_pool *pool, mk_bytes file, uint64_t offset, mk_cache_sample each,
-                        uint32_t frame_count, mk_cache_samples *samples)
+static bool list_frames(mk_job *job, mk_pool *pool, frame_stream *stream, uint64_t offset,
+                        mk_cache_sample each, uint32_t frame_count, mk_cache_samples *samples)
 {
     uint64_t frame_bytes = (uint64_t)each.point_count * POINT_BYTES;
     if (!frame_count || !frame_bytes)
         return mk_bad_input(job, "the cache is empty: it has %u frames of %u points", frame_count,
                             each.point_count);
-    uint64_t present = offset < file.size ? (file.size - offset) / frame_bytes : 0;
+    uint64_t present = offset < stream->file->size ? (stream->file->size - offset) / frame_bytes : 0;
     if (present < frame_count)
         return mk_bad_input(job, "the file is cut short: it claims %u frames of %u points, but holds %u",
                             frame_count, each.point_count, (uint32_t)present);
@@ -27,23 +38,29 @@ static bool list_frames(mk_job *job, mk_pool *pool, mk_bytes file, uint64_t offs
                 frame_count);
     if (!mk_within_limit(job, MK_LIMIT_FRAMES, frame_count) || !MK_RESERVE(job, pool, samples, frame_count))
         return false;
-    for (uint32_t i = 0; i < frame_count; i++) {
-        each.points = (const uint8_t *)file.data + offset + i * frame_bytes;
+    while (samples->count < frame_count)
         samples->items[samples->count++] = each;
-    }
-    return true;
+    stream->start = offset;
+    stream->frame_bytes = (size_t)MK_MIN(frame_bytes, SIZE_MAX);
+    stream->block_frames = (uint32_t)MK_MIN(BLOCK_BYTES / frame_bytes + 1, frame_count);
+    stream->block = mk_alloc_raw(job, pool, stream->block_frames, stream->frame_bytes);
+    return stream->block && mk_ranged_file_list(job, stream->file);
 }
 
 // Little-endian: signature, version, points, first frame, frames between samples, samples.
-static bool read_pc2(mk_job *job, mk_pool *pool, mk_bytes file, double frame_rate, mk_cache_samples *samples)
+static bool read_pc2(mk_job *job, mk_pool *pool, frame_stream *stream, double frame_rate,
+                     mk_cache_samples *samples)
 {
-    const uint8_t *header = file.data;
-    if (file.size < PC2_HEADER_BYTES || memcmp(header, "POINTCACHE2", 11) != 0)
+    uint8_t header[PC2_HEADER_BYTES] = {0};
+    if (stream->file->size >= sizeof header &&
+        !mk_ranged_file_read(job, stream->file, 0, header, sizeof header))
+        return false;
+    if (memcmp(header, "POINTCACHE2", 11) != 0)
         return mk_bad_input(job, "this is not a PC2 cache: it has no POINTCACHE2 header");
     double first = mk_float_of_bits(mk_little_32(header + 20)),
            step = mk_float_of_bits(mk_little_32(header + 24));
     mk_cache_sample each = {.point_count = mk_little_32(header + 16), .numbers = MK_CACHE_LITTLE_FLOATS};
-    if (!list_frames(job, pool, file, PC2_HEADER_BYTES, each, mk_little_32(header + 28), samples))
+    if (!list_frames(job, pool, stream, PC2_HEADER_BYTES, each, mk_little_32(header + 28), samples))
         return false;
     if (!isfinite(first) || !isfinite(step) || step <= 0) {
         mk_warn(job, "timing-guessed",
@@ -57,19 +74,25 @@ static bool read_pc2(mk_job *job, mk_pool *pool, mk_bytes file, double frame_rat
 }
 
 // Big-endian: frames, points, each frame's time in seconds.
-static bool read_mdd(mk_job *job, mk_pool *pool, mk_bytes file, double frame_rate, mk_cache_samples *samples)
+static bool read_mdd(mk_job *job, mk_pool *pool, frame_stream *stream, double frame_rate,
+                     mk_cache_samples *samples)
 {
-    const uint8_t *header = file.data;
-    if (file.size < MDD_HEADER_BYTES)
+    uint8_t header[MDD_HEADER_BYTES];
+    if (stream->file->size < sizeof header)
         return mk_bad_input(job, "the file is too short for an MDD cache");
+    if (!mk_ranged_file_read(job, stream->file, 0, header, sizeof header))
+        return false;
     uint32_t frame_count = mk_big_32(header);
     mk_cache_sample each = {.point_count = mk_big_32(header + 4), .numbers = MK_CACHE_BIG_FLOATS};
-    if (!list_frames(job, pool, file, MDD_HEADER_BYTES + (uint64_t)frame_count * 4, each, frame_count,
+    if (!list_frames(job, pool, stream, MDD_HEADER_BYTES + (uint64_t)frame_count * 4, each, frame_count,
                      samples))
+        return false;
+    uint8_t *times = mk_alloc_raw(job, pool, frame_count, 4);
+    if (!times || !mk_ranged_file_read(job, stream->file, MDD_HEADER_BYTES, times, (size_t)frame_count * 4))
         return false;
     bool ascending = true;
     for (size_t i = 0; i < samples->count; i++) {
-        double time = mk_float_of_bits(mk_big_32(header + MDD_HEADER_BYTES + i * 4));
+        double time = mk_float_of_bits(mk_big_32(times + i * 4));
         ascending = ascending && isfinite(time) && (i == 0 || time > samples->items[i - 1].time);
         samples->items[i].time = time;
     }
@@ -90,16 +113,18 @@ static bool has_extension(const char *path, const char *const *extensions)
     return false;
 }
 
-static bool read_samples(mk_job *job, mk_pool *pool, const mk_cache_query *query, mk_cache_samples *samples)
+static bool read_samples(mk_job *job, mk_pool *pool, const mk_cache_query *query, frame_stream *stream,
+                         mk_cache_samples *samples)
 {
     const char *path = query->path;
     if (has_extension(path, (const char *[]){".xml", ".mc", ".mcx", ".mcc", NULL}))
         return mk_read_maya_cache(job, pool, query, samples);
     bool pc2 = mk_ends_with_ignoring_case(path, ".pc2");
     if (pc2 || mk_ends_with_ignoring_case(path, ".mdd")) {
-        mk_bytes file;
-        return mk_read_file(job, pool, path, &file) &&
-               (pc2 ? read_pc2 : read_mdd)(job, pool, file, query->frame_rate, samples);
+        // Every frame ends up in memory, so the limit on a file's size applies.
+        stream->file = mk_ranged_file_open(job, path, MK_WITHIN_THE_CALL);
+        return stream->file && mk_within_limit(job, MK_LIMIT_FILE_BYTES, (double)stream->file->size) &&
+               (pc2 ? read_pc2 : read_mdd)(job, pool, stream, query->frame_rate, samples);
     }
     bool alembic = mk_ends_with_ignoring_case(path, ".abc");
     if (alembic || has_extension(path, (const char *[]){".usd", ".usda", ".usdc", ".usdz", NULL}))
@@ -133,7 +158,20 @@ static bool decode_frame(mk_job *job, const mk_cache_sample *sample, uint32_t fr
     return mk_progress(job, "reading", (frame + 1.0) / frames->frame_count);
 }
 
-static mk_vertex_frames *decode_frames(mk_job *job, const mk_cache_samples *samples)
+// Frames must be fetched in order.
+static bool fetch_frame(mk_job *job, const frame_stream *stream, uint32_t frame, uint32_t frame_count,
+                        mk_cache_sample *sample)
+{
+    uint32_t place = frame % stream->block_frames;
+    sample->points = stream->block + place * stream->frame_bytes;
+    return place > 0 ||
+           mk_ranged_file_read(job, stream->file, stream->start + (uint64_t)frame * stream->frame_bytes,
+                               stream->block,
+                               MK_MIN(stream->block_frames, frame_count - frame) * stream->frame_bytes);
+}
+
+static mk_vertex_frames *decode_frames(mk_job *job, const frame_stream *stream,
+                                       const mk_cache_samples *samples)
 {
     uint32_t point_count = samples->count ? samples->items[0].point_count : 0;
     for (uint32_t i = 0; i < samples->count; i++) {
@@ -147,7 +185,9 @@ static mk_vertex_frames *decode_frames(mk_job *job, const mk_cache_samples *samp
     mk_vertex_frames *frames = mk_vertex_frames_create(job, point_count, samples->count);
     for (uint32_t i = 0; frames && i < samples->count; i++) {
         mk_at(job, "frame", i);
-        if (!decode_frame(job, &samples->items[i], i, frames)) {
+        mk_cache_sample sample = samples->items[i];
+        if ((stream->file && !fetch_frame(job, stream, i, samples->count, &sample)) ||
+            !decode_frame(job, &sample, i, frames)) {
             mk_shared_release(&frames->shared);
             return NULL;
         }
@@ -162,10 +202,12 @@ static mk_vertex_frames *read_frames(mk_job *job, mk_cache_query query)
     query.frame_rate = query.frame_rate > 0 ? query.frame_rate : 30;
     mk_pool pool = mk_pool_make(job);
     mk_cache_samples samples = {0};
+    frame_stream stream = {0};
     const char *model = mk_job_enter_file(job, query.path);
     mk_vertex_frames *frames =
-        read_samples(job, &pool, &query, &samples) ? decode_frames(job, &samples) : NULL;
+        read_samples(job, &pool, &query, &stream, &samples) ? decode_frames(job, &stream, &samples) : NULL;
     mk_job_enter_file(job, model);
+    mk_shared_release(stream.file ? &stream.file->shared : NULL);
     mk_pool_free(&pool);
     return frames;
 }

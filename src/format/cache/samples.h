@@ -1,4 +1,4 @@
-// What each kind of cache is read into: frames that still lie in their files' bytes.
+// What each kind of cache is read into: frames that are not yet decoded.
 #ifndef MK_FORMAT_CACHE_SAMPLES_H
 #define MK_FORMAT_CACHE_SAMPLES_H
 
@@ -12,7 +12,7 @@ typedef enum mk_cache_numbers {
 
 typedef struct mk_cache_sample {
     double time;
-    const uint8_t *points;
+    const uint8_t *points; // of a Maya cache, whose files are in memory
     uint32_t point_count;
     mk_cache_numbers numbers;
     const char *channel; // in a Maya cache

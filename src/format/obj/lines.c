@@ -28,7 +28,7 @@ static mk_text_span trimmed(mk_text_span span)
 // Text that was pasted from a web page has no-break spaces between its words.
 static bool make_spaces_plain(mk_job *job, mk_pool *pool, mk_bytes *text)
 {
-    if (!text->size || !memmem(text->data, text->size, "\xc2\xa0", 2))
+    if (!mk_contains(*text, "\xc2\xa0"))
         return true;
     const char *from = text->data;
     char *plain = mk_alloc_raw(job, pool, text->size, 1);
