@@ -45,10 +45,9 @@ static bool show_progress(void *user, const char *stage, double done)
     return outer->on_progress(outer->user, "baking", (double)atomic_load(&all->done) / all->count);
 }
 
-static void pass_warning(void *user, const char *file, const char *message)
+static void pass_warning(void *user, const mk_warning *warning)
 {
-    const mk_context *outer = &((library *)user)->session->context;
-    outer->on_warning(outer->user, file, message);
+    cli_warn(((library *)user)->session, warning);
 }
 
 static void bake_model(library *all, uint32_t index)
@@ -57,7 +56,7 @@ static void bake_model(library *all, uint32_t index)
     mk_context context = all->session->context;
     context.user = all;
     context.on_progress = show_progress;
-    context.on_warning = pass_warning;
+    context.on_coded_warning = pass_warning;
     // The last few share the cores that the queue no longer fills.
     uint32_t left = all->count - index;
     context.threads = (all->threads + left - 1) / left;

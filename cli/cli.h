@@ -70,6 +70,12 @@ typedef struct cli_command {
 extern const cli_command cli_bake, cli_pose, cli_convert, cli_dress, cli_merge, cli_info, cli_check,
     cli_verify, cli_view;
 
+typedef struct cli_warnings {
+    json_t *list;        // as --json prints it
+    json_t *by_text;     // the same entries, by code, message and file
+    json_t *code_counts; // how many entries each code has
+} cli_warnings;
+
 struct cli_session {
     const cli_command *command;
     cli_list models;    // the operands
@@ -82,7 +88,7 @@ struct cli_session {
 
     cli_list asset_roots, select, exclude;
     mk_addition *additions;
-    json_t *warnings;
+    cli_warnings warnings;
     void **blocks; // for cli_allocate
     size_t block_count;
 };
@@ -100,6 +106,9 @@ CLI_PRINTF(2) int cli_wrong_usage(cli_session *session, const char *format, ...)
 // The stderr half of cli_report, and the "error" object, for a command that goes on after a failure.
 void cli_print_error(const mk_error *error);
 json_t *cli_error_json(const mk_error *error);
+
+// Shows a warning, unless it is a repeat or one of too many, and lists it for --json. For any thread.
+void cli_warn(cli_session *session, const mk_warning *warning);
 
 // Prints the command's one JSON document, adding "warnings", and releases it. Returns the exit status.
 int cli_print_json(cli_session *session, json_t *document);

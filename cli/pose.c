@@ -24,8 +24,11 @@ static int run(cli_session *session, void *argument)
     if (status != CLI_DONE)
         return status;
     if (!chosen->clip && chosen->time > 0)
-        session->context.on_warning(session, session->models.items[0],
-                                    "--time has no effect without --clip; this is the default pose");
+        cli_warn(session,
+                 &(mk_warning){.code = "option-ignored",
+                               .file = session->models.items[0],
+                               .message = "--time has no effect without --clip; this is the default pose",
+                               .count = 1});
     mk_error error;
     mk_scene *frozen = NULL;
     uint32_t clip = MK_NONE;

@@ -86,7 +86,7 @@ json_t *cli_json_box(mk_box box)
 int cli_print_json(cli_session *session, json_t *document)
 {
     cli_terminal_lock();
-    bool printed = json_object_set(document, "warnings", session->warnings) == 0 &&
+    bool printed = json_object_set(document, "warnings", session->warnings.list) == 0 &&
                    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) == 0 &&
                    putchar('\n') != EOF;
     cli_terminal_unlock();

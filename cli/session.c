@@ -18,14 +18,9 @@ void *cli_allocate(cli_session *session, size_t count, size_t size)
     return block;
 }
 
-static void print_warning(void *user, const char *file, const char *message)
+static void take_warning(void *user, const mk_warning *warning)
 {
-    cli_session *session = user;
-    cli_print_line(stderr, "meshkiln: warning: %s%s%s", file, file[0] ? ": " : "", message);
-    cli_terminal_lock();
-    json_array_append_new(session->warnings, json_pack("{so so}", "file", cli_json_text(file), "message",
-                                                       cli_json_text(message)));
-    cli_terminal_unlock();
+    cli_warn(user, warning);
 }
 
 static bool show_progress(void *user, const char *stage, double done)
@@ -41,10 +36,10 @@ void cli_session_begin(cli_session *session)
     *session = (cli_session){
         .context = {.size = sizeof(mk_context),
                     .user = session,
-                    .on_warning = print_warning,
+                    .on_coded_warning = take_warning,
                     .on_progress = show_progress},
         .load = {.size = sizeof(mk_load_options)},
-        .warnings = json_array(),
+        .warnings = {json_array(), json_object(), json_object()},
     };
     cli_terminal_begin();
 }
@@ -53,7 +48,9 @@ void cli_session_end(cli_session *session)
 {
     cli_terminal_lock();
     cli_terminal_unlock();
-    json_decref(session->warnings);
+    json_decref(session->warnings.list);
+    json_decref(session->warnings.by_text);
+    json_decref(session->warnings.code_counts);
     for (size_t i = 0; i < session->block_count; i++)
         free(session->blocks[i]);
     free(session->blocks);

@@ -1,6 +1,8 @@
 #include "base/job.h"
 
 #include "base/number.h"
+#include "base/text.h"
+#include "base/warning.h"
 
 #include <sched.h>
 #include <string.h>
@@ -65,6 +67,7 @@ bool mk_job_begin(mk_job *job, const mk_context *context)
 
 mk_status mk_job_end(mk_job *job, mk_error *error)
 {
+    mk_end_warnings(job);
     if (error)
         *error = job->error;
     return job->error.status;
@@ -87,19 +90,6 @@ const char *mk_job_enter_file(mk_job *job, const char *file)
     return previous;
 }
 
-// Truncation may have cut a character in two.
-static void drop_partial_character(char *text)
-{
-    size_t end = strlen(text);
-    size_t start = end;
-    while (start > 0 && ((unsigned char)text[start - 1] & 0xC0) == 0x80)
-        start--;
-    unsigned char lead = start > 0 ? (unsigned char)text[start - 1] : 0;
-    size_t followers = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : lead >= 0xC0 ? 1 : 0;
-    if (end - start < followers)
-        text[start - 1] = 0;
-}
-
 void mk_record_error(mk_job *job, mk_status status, const char *place, const char *format, ...)
 {
     if (atomic_exchange(&job->failed, true))
@@ -116,29 +106,8 @@ void mk_record_error(mk_job *job, mk_status status, const char *place, const cha
     va_start(arguments, format);
     mk_vprint(error->cause, sizeof error->cause, format, arguments);
     va_end(arguments);
-    drop_partial_character(error->place);
-    drop_partial_character(error->cause);
-}
-
-void mk_warn(mk_job *job, const char *code, const char *format, ...)
-{
-    if (!job->context.on_warning && !job->context.on_coded_warning)
-        return;
-    char message[sizeof job->error.cause];
-    int used = 0;
-    if (job->place_kind)
-        used = mk_print(message, sizeof job->error.place, "%.200s %llu: ", job->place_kind,
-                        (unsigned long long)job->place_number);
-    va_list arguments;
-    va_start(arguments, format);
-    mk_vprint(message + used, sizeof message - (size_t)used, format, arguments);
-    va_end(arguments);
-    drop_partial_character(message);
-    const mk_warning warning = {sizeof warning, code, job->file ? job->file : "", message, 1};
-    if (job->context.on_warning)
-        job->context.on_warning(job->context.user, warning.file, message);
-    if (job->context.on_coded_warning)
-        job->context.on_coded_warning(job->context.user, &warning);
+    mk_drop_partial_character(error->place);
+    mk_drop_partial_character(error->cause);
 }
 
 bool mk_progress(mk_job *job, const char *stage, double done)

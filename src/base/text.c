@@ -154,3 +154,15 @@ bool mk_contains(mk_bytes text, const char *part)
     }
     return false;
 }
+
+void mk_drop_partial_character(char *text)
+{
+    size_t end = strlen(text);
+    size_t start = end;
+    while (start > 0 && ((unsigned char)text[start - 1] & 0xC0) == 0x80)
+        start--;
+    unsigned char lead = start > 0 ? (unsigned char)text[start - 1] : 0;
+    size_t followers = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : lead >= 0xC0 ? 1 : 0;
+    if (end - start < followers)
+        text[start - 1] = 0;
+}

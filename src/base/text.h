@@ -34,4 +34,7 @@ bool mk_glob_matches(const char *pattern, const char *name);
 const char *mk_suggest(mk_job *job, mk_pool *pool, const char *name, const char *const *names,
                        uint32_t count);
 
+// For UTF-8 that was truncated, which may have cut its last character in two.
+void mk_drop_partial_character(char *text);
+
 #endif

@@ -1,4 +1,5 @@
 // Many instances as one skinned mesh that moves exactly as they did. A rigid one is skinned to its node.
+#include "base/warning.h"
 #include "dress/dress.h"
 #include "dress/morphs.h"
 #include "eval/pose.h"
@@ -17,9 +18,9 @@ static bool *find_apart(mk_job *job, mk_pool *pool, const mk_scene *scene)
     for (uint32_t i = 0; apart && i < scene->instances.count; i++) {
         apart[i] = mk_has_vertex_track(scene, i);
         if (apart[i])
-            mk_warn(job, "mesh-not-combined",
-                    "'%.200s' is not moved by its skin alone, so it is not combined with the rest",
-                    mk_instance_name(scene, i));
+            mk_warn_in(job, "mesh-not-combined", mk_instance_file(scene, i),
+                       "'%.200s' is not moved by its skin alone, so it is not combined with the rest",
+                       mk_instance_name(scene, i));
     }
     return apart;
 }

@@ -1,6 +1,7 @@
 // Images that live in files beside a model.
 #include "base/path.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "format/format.h"
 
 #include <string.h>
@@ -17,6 +18,22 @@ static uint32_t find_or_push_image(mk_job *job, mk_scene *scene, const char *nam
     return mk_scene_push_image(job, scene, name, file);
 }
 
+// Models in one folder often share their textures, so the warning is about the path.
+static uint32_t push_absent_image(mk_job *job, mk_pool *pool, const char *model, mk_scene *scene,
+                                  const char *name, const char *reference)
+{
+    const char *folder = mk_path_folder(job, pool, model);
+    const char *joined = folder ? mk_path_join(job, pool, folder, reference) : NULL;
+    const char *path = joined ? mk_path_normalise(job, pool, joined) : NULL;
+    if (!path)
+        return MK_NONE;
+    mk_warn_about(job, "texture-absent", path,
+                  "image '%s' was not found in the model's folder; put it there, or name its folder with "
+                  "--asset-root",
+                  reference);
+    return mk_scene_push_absent_image(job, scene, name, path);
+}
+
 uint32_t mk_load_image(mk_job *job, const mk_read_request *request, mk_scene *scene, const char *reference)
 {
     const char *name = mk_path_name(reference);
@@ -26,12 +43,10 @@ uint32_t mk_load_image(mk_job *job, const mk_read_request *request, mk_scene *sc
     mk_bytes contents = {0};
     bool done = mk_find_asset(job, &pool, &request->assets, reference, &path) &&
                 (!path || mk_read_file(job, &pool, path, &contents));
-    if (done && !path)
-        mk_warn(job, "texture-absent",
-                "image '%s' was not found in the model's folder; put it there, or name its folder with "
-                "--asset-root",
-                reference);
-    uint32_t index = done ? find_or_push_image(job, scene, name, contents) : MK_NONE;
+    uint32_t index = MK_NONE;
+    if (done)
+        index = path ? find_or_push_image(job, scene, name, contents)
+                     : push_absent_image(job, &pool, request->path, scene, name, reference);
     mk_pool_free(&pool);
     return index;
 }

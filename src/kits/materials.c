@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "kits/decoder_source.h"
 #include "kits/kit.h"
 
@@ -136,8 +137,9 @@ static bool stage_images(mk_job *job, mk_pool *pool, const mk_kit *kit, mk_kit_m
             continue;
         const char *why = obstacle(kit, material, role);
         if (why) {
-            mk_warn(job, "texture-dropped", "the kit's material '%s' leaves out its %s texture: %s",
-                    material->source->name, mk_role_name(role), why);
+            mk_warn_in(job, "texture-dropped", image->model,
+                       "the kit's material '%s' leaves out its %s texture: %s", material->source->name,
+                       mk_role_name(role), why);
             continue;
         }
         const char *name = mk_format(job, pool, "%s.%s%u%s", kit->name, mk_role_name(role), texture->image,

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "dress/dress.h"
 #include "load/load.h"
 #include "ops/select.h"
@@ -177,9 +178,18 @@ bool mk_dress_loaded(mk_job *job, mk_scene **scene, const mk_load_options *optio
     return dressed;
 }
 
+// Loading the body has warned of these, and garments often share its textures.
+static void silence_absent_images(mk_job *job, const mk_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->images.count; i++)
+        if (scene->images.items[i]->absent_path)
+            mk_silence_subject(job, "texture-absent", scene->images.items[i]->absent_path);
+}
+
 bool mk_wear_file(mk_job *job, mk_scene *scene, const char *path, const mk_load_options *options)
 {
     dressing d = {.job = job, .pool = mk_pool_make(job), .options = options, .wearer = mk_wearer_of(scene)};
+    silence_absent_images(job, scene);
     bool worn = !options->bone_map || read_map(&d, options->bone_map, &d.shared_map);
     mk_fitting fitting = fitting_for(&d, &(mk_addition){0}, &d.shared_map);
     worn = worn && add_file(&d, path, MK_WEAR, &fitting, false) &&

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "base/warning.h"
 #include "load/load.h"
 
 // Joints of skins or, in a file of clips alone, every node.
@@ -66,20 +67,16 @@ static void append_quoted(mk_buffer *text, const char *name)
     mk_append_char(text, '\'');
 }
 
-bool mk_warn_of_hidden_meshes(mk_job *job, const mk_scene *scene)
+// Of the instances from `first` to `end`, which one file gave. Clears the flags of their nodes.
+static void warn_of_hidden_instances(mk_job *job, mk_pool *pool, const mk_scene *scene, uint32_t first,
+                                     uint32_t end, bool *hidden)
 {
     enum {
         MOST_NAMED = 16
     };
-    mk_pool pool = mk_pool_make(job);
-    bool *hidden = MK_NEW(job, &pool, bool, scene->nodes.count);
-    for (uint32_t i = 0; hidden && i < scene->nodes.count; i++) {
-        const mk_node *node = &scene->nodes.items[i];
-        hidden[i] = node->hidden || (node->parent != MK_NONE && hidden[node->parent]);
-    }
-    mk_buffer flags = mk_buffer_make(job, &pool);
+    mk_buffer flags = mk_buffer_make(job, pool);
     uint32_t count = 0;
-    for (uint32_t i = 0; hidden && i < scene->instances.count; i++) {
+    for (uint32_t i = first; i < end; i++) {
         uint32_t node = scene->instances.items[i].node;
         if (hidden[node] && count++ < MOST_NAMED) {
             mk_append_text(&flags, " --exclude ");
@@ -88,9 +85,26 @@ bool mk_warn_of_hidden_meshes(mk_job *job, const mk_scene *scene)
         hidden[node] = false;
     }
     if (count > 0 && !flags.failed)
-        mk_warn(job, "hidden-meshes", "%u hidden %s included; to leave %s out, add%s%s", count,
-                count == 1 ? "mesh is" : "meshes are", count == 1 ? "it" : "them", flags.data,
-                count > MOST_NAMED ? " and so on" : "");
+        mk_warn_in(job, "hidden-meshes", mk_instance_file(scene, first),
+                   "%u hidden %s included; to leave %s out, add%s%s", count,
+                   count == 1 ? "mesh is" : "meshes are", count == 1 ? "it" : "them", flags.data,
+                   count > MOST_NAMED ? " and so on" : "");
+}
+
+bool mk_warn_of_hidden_meshes(mk_job *job, const mk_scene *scene)
+{
+    mk_pool pool = mk_pool_make(job);
+    bool *hidden = MK_NEW(job, &pool, bool, scene->nodes.count);
+    for (uint32_t i = 0; hidden && i < scene->nodes.count; i++) {
+        const mk_node *node = &scene->nodes.items[i];
+        hidden[i] = node->hidden || (node->parent != MK_NONE && hidden[node->parent]);
+    }
+    const mk_instance *instances = scene->instances.items;
+    for (uint32_t first = 0, end = 0; hidden && first < scene->instances.count; first = end) {
+        while (end < scene->instances.count && instances[end].source == instances[first].source)
+            end++;
+        warn_of_hidden_instances(job, &pool, scene, first, end, hidden);
+    }
     mk_pool_free(&pool);
     return !mk_job_failed(job);
 }

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/warning.h"
 #include "eval/pose.h"
 
 #include <meshkiln/check.h>
@@ -317,14 +318,17 @@ static bool run_checks(checker *c)
     return done;
 }
 
-static void warn(void *job, const mk_finding *finding)
+static void warn(void *user, const mk_finding *finding)
 {
-    mk_warn(job, "mesh-faulty", "mesh '%s': %s; %s", finding->mesh, finding->problem, finding->remedy);
+    const checker *c = user;
+    mk_warn_in(c->job, "mesh-faulty", mk_instance_file(c->scene, c->instance), "mesh '%s': %s; %s",
+               finding->mesh, finding->problem, finding->remedy);
 }
 
 bool mk_warn_of_findings(mk_job *job, const mk_scene *scene)
 {
-    return run_checks(&(checker){.job = job, .scene = scene, .on_finding = warn, .user = job});
+    checker c = {.job = job, .scene = scene, .on_finding = warn, .user = &c};
+    return run_checks(&c);
 }
 
 mk_status mk_scene_check(const mk_context *context, const mk_scene *scene, mk_finding_callback *on_finding,

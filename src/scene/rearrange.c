@@ -58,6 +58,15 @@ static bool append_skeleton(mk_job *job, mk_scene *scene, const mk_scene *other,
     return true;
 }
 
+// Where one of `other`'s sources is among the scene's, which has taken them.
+static uint32_t find_source(const mk_scene *scene, const mk_scene *other, uint32_t source)
+{
+    for (uint32_t i = 0; source < other->sources.files.count && i < scene->sources.files.count; i++)
+        if (strcmp(scene->sources.files.items[i].path, other->sources.files.items[source].path) == 0)
+            return i;
+    return 0;
+}
+
 static bool append_instances(mk_job *job, mk_scene *scene, const mk_scene *other, bases base)
 {
     for (uint32_t i = 0; i < other->meshes.count; i++) {
@@ -71,6 +80,7 @@ static bool append_instances(mk_job *job, mk_scene *scene, const mk_scene *other
         instance.node += base.node;
         instance.mesh += base.mesh;
         instance.skin = shifted(instance.skin, base.skin);
+        instance.source = find_source(scene, other, instance.source);
         if (instance.materials)
             instance.materials =
                 shifted_copy(job, pool, instance.materials, mesh->submesh_count, base.material);
@@ -113,9 +123,9 @@ bool mk_scene_append(mk_job *job, mk_scene *scene, const mk_scene *other)
 {
     bases base = {scene->nodes.count, scene->instances.count, scene->meshes.count, scene->skins.count,
                   scene->materials.count};
-    return mk_scene_add_materials(job, scene, other) && append_skeleton(job, scene, other, base) &&
-           append_instances(job, scene, other, base) && append_clips(job, scene, other, base) &&
-           mk_scene_add_sources(job, scene, other);
+    return mk_scene_add_sources(job, scene, other) && mk_scene_add_materials(job, scene, other) &&
+           append_skeleton(job, scene, other, base) && append_instances(job, scene, other, base) &&
+           append_clips(job, scene, other, base);
 }
 
 mk_scene *mk_scene_clone(mk_job *job, const mk_scene *scene)

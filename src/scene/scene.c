@@ -81,17 +81,37 @@ uint32_t mk_scene_push_skin(mk_job *job, mk_scene *scene, const mk_skin *skin)
     return copy.name && copy.joints && copy.inverse_binds ? PUSHED_INDEX(job, scene, skins, copy) : MK_NONE;
 }
 
-uint32_t mk_scene_push_image(mk_job *job, mk_scene *scene, const char *name, mk_bytes file)
+static uint32_t push_image(mk_job *job, mk_scene *scene, const char *name, mk_bytes file,
+                           const char *absent_path)
 {
     mk_image *image = mk_shared_create(job, sizeof *image);
     if (!image)
         return MK_NONE;
-    image->name = mk_name_copy(job, &image->shared.pool, name);
-    image->file = (mk_bytes){mk_copy(job, &image->shared.pool, file.data, file.size, 1), file.size};
-    uint32_t index = image->name && image->file.data ? PUSHED_INDEX(job, scene, images, image) : MK_NONE;
+    mk_pool *pool = &image->shared.pool;
+    image->name = mk_name_copy(job, pool, name);
+    image->file = (mk_bytes){mk_copy(job, pool, file.data, file.size, 1), file.size};
+    image->model = job->file ? mk_format(job, pool, "%s", job->file) : NULL;
+    image->absent_path = absent_path ? mk_format(job, pool, "%s", absent_path) : NULL;
+    uint32_t index = mk_job_failed(job) ? MK_NONE : PUSHED_INDEX(job, scene, images, image);
     if (index == MK_NONE)
         mk_shared_release(&image->shared);
     return index;
+}
+
+uint32_t mk_scene_push_image(mk_job *job, mk_scene *scene, const char *name, mk_bytes file)
+{
+    return push_image(job, scene, name, file, NULL);
+}
+
+uint32_t mk_scene_push_absent_image(mk_job *job, mk_scene *scene, const char *name, const char *path)
+{
+    return push_image(job, scene, name, (mk_bytes){0}, path);
+}
+
+const char *mk_instance_file(const mk_scene *scene, uint32_t instance)
+{
+    uint32_t source = scene->instances.items[instance].source;
+    return source > 0 && source < scene->sources.files.count ? scene->sources.files.items[source].path : NULL;
 }
 
 uint32_t mk_scene_push_mesh(mk_job *job, mk_scene *scene, const mk_mesh *mesh)

@@ -45,13 +45,16 @@ typedef struct mk_instance {
     const uint32_t *materials;  // one for each submesh, or MK_NONE; NULL if there are none
     const float *morph_weights; // NULL: the mesh's own
     uint32_t layers;
-    bool added; // worn or attached, and so no part of the body
+    uint32_t source; // which of the scene's sources it came from
+    bool added;      // worn or attached, and so no part of the body
 } mk_instance;
 
 typedef struct mk_image {
     mk_shared shared;
-    const char *name; // a file name with no folder, or a label; may be empty
-    mk_bytes file;    // empty if it was not found
+    const char *name;        // a file name with no folder, or a label; may be empty
+    mk_bytes file;           // empty if it was not found
+    const char *model;       // the file that named or held it; NULL if a program gave it
+    const char *absent_path; // if it was not found, where the model says that it is; its reader has warned
 } mk_image;
 
 struct mk_scene {
@@ -100,6 +103,7 @@ uint32_t mk_scene_push_instance(mk_job *job, mk_scene *scene, uint32_t node, uin
 uint32_t mk_scene_push_material(mk_job *job, mk_scene *scene, const mk_material *material);
 uint32_t mk_scene_push_skin(mk_job *job, mk_scene *scene, const mk_skin *skin); // copies its arrays
 uint32_t mk_scene_push_image(mk_job *job, mk_scene *scene, const char *name, mk_bytes file);
+uint32_t mk_scene_push_absent_image(mk_job *job, mk_scene *scene, const char *name, const char *path);
 // These take over the caller's reference, also on failure, and pass on the failure of a NULL.
 uint32_t mk_scene_push_mesh(mk_job *job, mk_scene *scene, const mk_mesh *mesh);
 uint32_t mk_scene_push_clip(mk_job *job, mk_scene *scene, const mk_clip *clip);
@@ -127,6 +131,9 @@ static inline const char *mk_scene_main_file(const mk_scene *scene)
 {
     return scene->sources.files.count > 0 ? scene->sources.files.items[0].path : NULL;
 }
+
+// The file that an instance came from, for warnings to name; NULL for the main model, which jobs name anyway.
+const char *mk_instance_file(const mk_scene *scene, uint32_t instance);
 
 mk_material mk_default_material(void);
 // ".png", ".jpg" and so on, by the file's contents; else by its name.

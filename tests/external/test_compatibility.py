@@ -1,4 +1,4 @@
-"""What has been published may only grow: the C API, the flags, and the keys of reports and manifests.
+"""What has been published may only grow: the C API, the flags, warnings' codes and the keys of JSON.
 
 tests/fixtures/published lists it. After adding something, extend the lists (no line is ever dropped) with
     MESHKILN_EXTEND=1 python3 -m pytest tests/external/test_compatibility.py
@@ -9,6 +9,7 @@ import os
 import re
 
 from bakes import Model
+from warning_codes import codes_in_source
 
 COMMANDS = ["bake", "pose", "convert", "dress", "merge", "info", "check", "verify", "view"]
 # The library makes these, so they may gain fields although they have no `size`.
@@ -74,6 +75,10 @@ def test_flags_and_their_choices(root, meshkiln):
                 choices = value.split("|") if "|" in value else ["VALUE" if value else ""]
                 found += [f"{owner} {flag} {choice}".strip() for choice in choices]
     check(root, "flags", found)
+
+
+def test_warning_codes(root):
+    check(root, "warnings", codes_in_source(root))
 
 
 def key_paths(value, path):

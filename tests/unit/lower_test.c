@@ -199,6 +199,7 @@ static void says_when_deformers_become_morphs(void **state)
     mk_scene_destroy(mk_lower(&job, scene, MK_LOWER_FOR_GLTF));
     assert_contains(heard.warnings, "skinned linearly");
     mk_scene_destroy(scene);
+    mk_job_end(&job, NULL);
 }
 
 #define KEEPS_POSES(features)                                                                                \

@@ -1,6 +1,8 @@
 // Materials, textures and images.
 #include "format/gltf/writer.h"
 
+#include "base/warning.h"
+
 #include <string.h>
 
 typedef struct image_kind {
@@ -40,9 +42,10 @@ static void write_image(material_writer *materials, uint32_t index)
         if (strcmp(suffix, image_kinds[i].suffix) == 0)
             written->kind = &image_kinds[i];
     if (!written->kind) {
-        mk_warn(writer->job, "texture-dropped", "the texture '%s' is left out: %s", image->name,
-                image->file.size ? "it is not a PNG, JPEG, WebP or KTX2; convert it to one"
-                                 : "its file was not found");
+        if (!image->absent_path)
+            mk_warn_in(
+                writer->job, "texture-dropped", image->model, "the texture '%s' is left out: %s", image->name,
+                image->file.size ? "it is not a PNG, JPEG, WebP or KTX2; convert it to one" : "it is empty");
         return;
     }
     mk_buffer *out = mk_gltf_begin_item(writer, MK_GLTF_IMAGES, image->name, &written->index);
