@@ -28,6 +28,7 @@ enum {
 // The characters that part a path's names. '/' is always one.
 extern const char mk_os_separators[];
 // The length of the start that names no file, such as "/", "C:\", "C:" or "\\server\share\"; 0 if relative.
+// A name can always follow it directly, so that of "\\server\share" is only "\\server\".
 size_t mk_os_root_length(const char *path);
 // The absolute path of something that exists, with links resolved and '/' for every separator.
 mk_os_error mk_os_real_path(const char *path, char real[MK_OS_PATH_SIZE]);

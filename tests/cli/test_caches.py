@@ -1,6 +1,8 @@
 """Point caches and OBJ sequences, on a sheet that folds along its middle."""
 
+import json
 import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -92,6 +94,20 @@ def test_pc2_counts_in_frames_from_its_first_sample(meshkiln):
     assert not check_folding(meshkiln, "sheet.obj", "--cache", "fold.pc2")
     slow = pose(meshkiln, "sheet.obj", "--cache", "fold.pc2", "--ticks-per-second", 3, time=1)
     assert_same_triangles(slow.corners, folded(0.5)[TRIANGLES])
+
+
+@pytest.mark.parametrize("name", ["long.pc2", "long.mdd"])
+def test_a_cache_of_many_blocks_keeps_every_frame_and_its_checksum(meshkiln, tmp_path, name):
+    frames = np.array([folded(i % 97 / 97) for i in range(4000)])
+    data = pc2(frames, 0, 1) if name == "long.pc2" else mdd(frames, np.arange(4000) / 32)
+    (tmp_path / name).write_bytes(data)
+    meshkiln("bake", "sheet.obj", "--cache", name, "--no-preview", "-o", "out")
+    manifest = tmp_path / "out" / "sheet.bake.json"
+    bake = Bake(manifest)
+    for frame in 0, 1820, 1821, 3641, 3642, 3999:
+        assert_same_triangles(bake.positions(frame).reshape(-1, 3, 3), frames[frame][TRIANGLES], 1e-3)
+    source = json.loads(manifest.read_text())["source"]["files"][1]
+    assert (source["size"], source["crc32"]) == (len(data), f"{zlib.crc32(data):08x}")
 
 
 def test_mdd_counts_in_seconds(meshkiln, tmp_path):

@@ -28,7 +28,7 @@ def test_neon_gives_the_scalar_bits(root, build, tmp_path):
         "-Werror",
         "-static",
     ]
-    includes = [f"-I{root / 'src'}", f"-I{root / 'tests'}"]
+    includes = [f"-I{root / folder}" for folder in ("include", "src", "tests")]
     program = tmp_path / "kernel_digests"
     subprocess.run(["aarch64-linux-gnu-gcc", *flags, *includes, *sources, "-lm", "-o", program], check=True)
 
