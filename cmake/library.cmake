@@ -35,4 +35,3 @@ set_target_properties(meshkiln_shared PROPERTIES EXPORT_NAME meshkiln VERSION ${
 set_target_properties(meshkiln_static PROPERTIES EXPORT_NAME static)
 add_library(meshkiln::meshkiln ALIAS meshkiln_shared)
 add_library(meshkiln::static ALIAS meshkiln_static)
-set_source_files_properties(src/base/job.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)

@@ -3,13 +3,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/warning.h"
+#include "platform/platform.h"
 
-#include <sched.h>
 #include <string.h>
-
-enum {
-    MAX_THREADS = 256
-};
 
 #define GIB (UINT64_C(1) << 30)
 
@@ -40,12 +36,6 @@ static uint64_t *limit_of(mk_job *job, size_t limit)
     return (uint64_t *)((char *)&job->context + limits[limit].field);
 }
 
-static uint32_t core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
-}
-
 bool mk_job_begin(mk_job *job, const mk_context *context)
 {
     memset(job, 0, sizeof *job);
@@ -56,8 +46,8 @@ bool mk_job_begin(mk_job *job, const mk_context *context)
         ours->release = NULL;
         valid = mk_bad_argument(job, "mk_context.allocate", "give both allocate and release, or neither");
     }
-    ours->threads = ours->threads ? ours->threads : core_count();
-    ours->threads = MK_MIN(ours->threads, MAX_THREADS);
+    ours->threads = ours->threads ? ours->threads : mk_os_core_count();
+    ours->threads = MK_MIN(ours->threads, MK_OS_MOST_THREADS);
     for (size_t i = 0; i < MK_COUNT(limits); i++) {
         if (*limit_of(job, i) == 0)
             *limit_of(job, i) = limits[i].fallback;
