@@ -7,11 +7,17 @@
 
 typedef struct settings {
     bool transforms;
+    const char *clip;
+    double time;
 } settings;
 
 static const cli_flag flags[] = {
     {"--transforms", NULL, cli_switch, offsetof(settings, transforms),
      "add each node's local and world matrix"},
+    {"--clip", "NAME", cli_text, offsetof(settings, clip),
+     "the matrices are those of this clip, a name or #INDEX (default: the default pose)"},
+    {"--time", "S", cli_non_negative, offsetof(settings, time),
+     "seconds into the clip; past its end, the last pose holds"},
     {0},
 };
 
@@ -63,6 +69,17 @@ static mk_status measure(const cli_session *session, cli_survey *survey, mk_erro
     return MK_OK;
 }
 
+static void pose_nodes(cli_session *session, const settings *chosen, cli_survey *survey, mk_error *error)
+{
+    uint32_t clip = MK_NONE;
+    if (chosen->clip && mk_scene_find_clip(survey->scene, chosen->clip, &clip, error) != MK_OK)
+        return;
+    mk_play_options options = {.size = sizeof options, .mode = MK_PLAY_CLAMP};
+    if (mk_player_create(&session->context, survey->scene, &survey->player, error) == MK_OK &&
+        mk_player_play(survey->player, clip, &options, error) == MK_OK)
+        mk_player_seek(survey->player, chosen->time);
+}
+
 static int run(cli_session *session, void *argument)
 {
     const settings *chosen = argument;
@@ -70,10 +87,18 @@ static int run(cli_session *session, void *argument)
     int status = cli_load(session, &scene);
     if (status != CLI_DONE)
         return status;
+    const char *idle = chosen->clip && !chosen->transforms ? "--clip has no effect without --transforms"
+                       : !chosen->clip && chosen->time > 0 ? "--time has no effect without --clip"
+                                                           : NULL;
+    if (idle)
+        cli_warn(session, &(mk_warning){.code = "option-ignored",
+                                        .file = session->models.items[0],
+                                        .message = idle,
+                                        .count = 1});
     mk_error error;
     cli_survey survey = {.scene = scene};
     if (measure(session, &survey, &error) == MK_OK && chosen->transforms)
-        mk_player_create(&session->context, scene, &survey.player, &error);
+        pose_nodes(session, chosen, &survey, &error);
     status = cli_report(session, &error);
     if (status == CLI_DONE && session->json)
         status = cli_print_json(session, cli_survey_json(&survey));
@@ -89,7 +114,7 @@ const cli_command cli_info = {
     .operands = "MODEL...",
     .summary = "hierarchy, meshes, skins, clips and bounds",
     .examples = "meshkiln info hero.fbx\n"
-                "meshkiln info tank.x --transforms --json",
+                "meshkiln info walk.bvh --transforms --clip walk --time 0.5 --json",
     .flags = flags,
     .settings_size = sizeof(settings),
     .loads_models = true,

@@ -8,7 +8,7 @@
 
 typedef struct cli_survey {
     const mk_scene *scene;
-    mk_player *player; // in the default pose; NULL unless transforms are wanted
+    mk_player *player; // in the chosen pose; NULL unless transforms are wanted
     mk_box bounds;
     uint64_t vertices, triangles;
 } cli_survey;

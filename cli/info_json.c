@@ -19,7 +19,7 @@ static json_t *node_json(const cli_survey *survey, uint32_t node)
     json_t *object = json_pack("{so so}", "name", cli_json_text(mk_scene_node_name(survey->scene, node)),
                                "parent", index_json(mk_scene_node_parent(survey->scene, node)));
     if (survey->player) {
-        mk_transform local = mk_scene_node_transform(survey->scene, node);
+        mk_transform local = mk_player_local_transform(survey->player, node);
         json_object_set_new(object, "local", matrix_json(mk_transform_to_matrix(&local)));
         json_object_set_new(object, "world", matrix_json(mk_player_world_matrix(survey->player, node)));
     }

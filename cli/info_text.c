@@ -83,7 +83,7 @@ static void print_node(const cli_survey *survey, const tree *t, uint32_t node, c
     for (uint32_t i = t->first_instance[node]; i != MK_NONE; i = t->next_instance[i])
         print_instance(survey->scene, inner, i);
     if (survey->player) {
-        mk_transform local = mk_scene_node_transform(survey->scene, node);
+        mk_transform local = mk_player_local_transform(survey->player, node);
         print_matrix(inner, "local", mk_transform_to_matrix(&local));
         print_matrix(inner, "world", mk_player_world_matrix(survey->player, node));
     }

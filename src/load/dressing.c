@@ -85,8 +85,11 @@ static bool add_folder(dressing *d, const char *folder, const mk_fitting *fittin
         if (!path)
             return false;
         // macOS leaves a "._walk.fbx" beside each file in an archive.
-        if (names[i][0] != '.' && mk_is_model_path(path) && !mk_is_folder(path) &&
-            !add_file(d, path, MK_CLIPS_FROM, fitting, true))
+        if (names[i][0] == '.' || mk_is_folder(path))
+            continue;
+        if (mk_unread_model_remedy(path))
+            mk_warn_in(d->job, "clips-absent", path, "it is skipped: %s", mk_unread_model_remedy(path));
+        else if (mk_is_model_path(path) && !add_file(d, path, MK_CLIPS_FROM, fitting, true))
             return false;
     }
     if (d->wearer.scene->clips.count > clips_before)

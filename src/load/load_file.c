@@ -1,6 +1,7 @@
 // Reading one file: picks its format, and finishes what the reader leaves.
 #include "base/path.h"
 #include "base/text.h"
+#include "format/bvh/bvh.h"
 #include "format/cache/cache.h"
 #include "format/fbx/fbx.h"
 #include "format/gltf/gltf.h"
@@ -26,26 +27,34 @@ typedef struct format {
     "Blender add-on"
 #define CACHE "a point cache has no faces; name the mesh as the model, and this file with --cache"
 #define PROJECT "this is an authoring program's own file; export glTF or FBX from it"
+#define OTHER "this format is not read; convert it to glTF, FBX or BVH"
 
 static const format formats[] = {
     {".glb", mk_read_gltf, false, NULL},  {".gltf", mk_read_gltf, false, NULL},
     {".vrm", mk_read_gltf, false, NULL},  {".fbx", mk_read_fbx, false, NULL},
     {".vrma", mk_read_gltf, false, NULL}, {".x", mk_read_xfile, true, NULL},
     {".obj", mk_read_obj, true, NULL},    {".json", mk_read_bake, false, NULL},
-    {".abc", NULL, false, ALEMBIC},       {".usd", NULL, false, USD},
-    {".usda", NULL, false, USD},          {".usdc", NULL, false, USD},
-    {".usdz", NULL, false, USD},          {".pc2", NULL, false, CACHE},
-    {".mdd", NULL, false, CACHE},         {".mc", NULL, false, CACHE},
-    {".mcx", NULL, false, CACHE},         {".blend", NULL, false, PROJECT},
-    {".max", NULL, false, PROJECT},       {".ma", NULL, false, PROJECT},
-    {".mb", NULL, false, PROJECT},
+    {".bvh", mk_read_bvh, true, NULL},    {".abc", NULL, false, ALEMBIC},
+    {".usd", NULL, false, USD},           {".usda", NULL, false, USD},
+    {".usdc", NULL, false, USD},          {".usdz", NULL, false, USD},
+    {".pc2", NULL, false, CACHE},         {".mdd", NULL, false, CACHE},
+    {".mc", NULL, false, CACHE},          {".mcx", NULL, false, CACHE},
+    {".blend", NULL, false, PROJECT},     {".max", NULL, false, PROJECT},
+    {".ma", NULL, false, PROJECT},        {".mb", NULL, false, PROJECT},
+    {".c4d", NULL, false, PROJECT},       {".bip", NULL, false, PROJECT},
+    {".anim", NULL, false, PROJECT},      {".dae", NULL, false, OTHER},
+    {".3ds", NULL, false, OTHER},         {".smd", NULL, false, OTHER},
+    {".md5anim", NULL, false, OTHER},     {".pmx", NULL, false, OTHER},
+    {".vmd", NULL, false, OTHER},         {".amc", NULL, false, OTHER},
+    {".c3d", NULL, false, OTHER},
 };
+
+static const format unknown = {.remedy =
+                                   "unknown kind of model; meshkiln reads .glb, .gltf, .vrm, .vrma, .fbx, "
+                                   ".x, .obj, .bvh and .bake.json"};
 
 static const format *format_of(const char *path)
 {
-    static const format unknown = {
-        .remedy =
-            "unknown kind of model; meshkiln reads .glb, .gltf, .vrm, .vrma, .fbx, .x, .obj and .bake.json"};
     for (size_t i = 0; i < MK_COUNT(formats); i++) {
         if (mk_equal_ignoring_case(mk_path_extension(path), formats[i].extension))
             return &formats[i];
@@ -56,6 +65,11 @@ static const format *format_of(const char *path)
 bool mk_is_model_path(const char *path)
 {
     return format_of(path)->read && format_of(path)->read != mk_read_bake;
+}
+
+const char *mk_unread_model_remedy(const char *path)
+{
+    return format_of(path) == &unknown ? NULL : format_of(path)->remedy;
 }
 
 bool mk_lacks_space(const char *path)

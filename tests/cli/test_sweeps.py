@@ -45,3 +45,9 @@ def test_x(sweep, form, bits):
 
 def test_gltf_with_its_data_inside(sweep, tmp_path):
     sweep("m.gltf", sliding_triangle(tmp_path / "m.gltf").read_bytes())
+
+
+def test_bvh(sweep):
+    joint = "OFFSET 0 1 0\nCHANNELS 3 Xposition Yrotation Zscale\n"
+    tree = f"HIERARCHY\nROOT a\n{{\n{joint}JOINT b\n{{\n{joint}End Site\n{{\nOFFSET 1 0 0\n}}\n}}\n}}\n"
+    sweep("m.bvh", f"{tree}MOTION\nFrames: 2\nFrame Time: 0.5\n0 0 1 0 0 1\n1 9 1 0 9 2\n".encode())

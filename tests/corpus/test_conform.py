@@ -23,6 +23,7 @@ CHECKS = [
     ("via:x", "x", ""),
     ("pose", "obj", ""),
     ("via:obj", "obj", ""),
+    ("joints", "bvh", ""),
     ("pose", "outfit", ""),
     ("bake", "outfit", ""),
     ("via:glb", "outfit", ""),

@@ -327,10 +327,10 @@ static void save(trial *run, const mk_scene *scene)
 const fuzz_target *fuzz_find_target(const char *name)
 {
     static const fuzz_target targets[] = {
-        {"gltf", "model.gltf", load_exact_copy},      {"fbx", "model.fbx", load_exact_copy},
-        {"xfile", "model.x", load_exact_copy},        {"obj", "model.obj", load_exact_copy},
-        {"cache", "model.obj", load_cache},           {"manifest", "model.bake.json", load_bake},
-        {"bone_map", "map.json", load_with_bone_map},
+        {"gltf", "model.gltf", load_exact_copy},    {"fbx", "model.fbx", load_exact_copy},
+        {"xfile", "model.x", load_exact_copy},      {"obj", "model.obj", load_exact_copy},
+        {"bvh", "model.bvh", load_exact_copy},      {"cache", "model.obj", load_cache},
+        {"manifest", "model.bake.json", load_bake}, {"bone_map", "map.json", load_with_bone_map},
     };
     for (size_t i = 0; i < COUNT(targets); i++)
         if (strcmp(targets[i].name, name) == 0)

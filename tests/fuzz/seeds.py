@@ -20,12 +20,13 @@ from bakes import Model
 from rigs import STRIDE, humanoid
 
 MOST_BYTES = 24000
-TESTS = ["gltf", "fbx_animation", "fbx_models", "x_read", "x_write", "obj", "caches"]
+TESTS = ["gltf", "fbx_animation", "fbx_models", "x_read", "x_write", "obj", "bvh", "caches"]
 PARSERS = {
     "gltf": "format/gltf/*",
     "fbx": "format/fbx/*",
     "xfile": "format/xfile/*",
     "obj": "format/obj/*",
+    "bvh": "format/bvh/*",
     "cache": "format/cache/*",
     "manifest": "bake/manifest*",
     "bone_map": "dress/vocabulary.c",
@@ -36,6 +37,7 @@ ENDINGS = {
     ".fbx": "fbx",
     ".x": "xfile",
     ".obj": "obj",
+    ".bvh": "bvh",
     ".bake.json": "manifest",
 }
 CACHES = {".pc2", ".mdd", ".xml", ".mc", ".mcx"}

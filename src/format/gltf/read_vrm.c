@@ -85,7 +85,7 @@ static json_t *bones_of(const mk_gltf_reader *reader, const char *extension)
 bool mk_gltf_read_humanoid(mk_gltf_reader *reader)
 {
     json_t *by_name = bones_of(reader, "VRMC_vrm_animation");
-    reader->is_vrm_animation = mk_gltf_extension(reader->root, "VRMC_vrm_animation") != NULL;
+    reader->is_vrm_animation = json_object_size(by_name) > 0;
     if (!by_name)
         by_name = bones_of(reader, "VRMC_vrm");
     const json_t *listed = by_name ? NULL : bones_of(reader, "VRM");

@@ -1,6 +1,6 @@
 #include "format/obj/mtl.h"
 
-#include "format/obj/lines.h"
+#include "format/lines.h"
 #include "format/phong.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "format/obj/parse.h"
 
 #include "base/number.h"
+#include "format/lines.h"
 #include "format/names.h"
-#include "format/obj/lines.h"
 
 typedef struct parser {
     mk_job *job;

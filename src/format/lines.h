@@ -1,6 +1,6 @@
-// The lines and words of OBJ and MTL text.
-#ifndef MK_FORMAT_OBJ_LINES_H
-#define MK_FORMAT_OBJ_LINES_H
+// The lines and words of OBJ, MTL and BVH text.
+#ifndef MK_FORMAT_LINES_H
+#define MK_FORMAT_LINES_H
 
 #include "base/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "format/obj/lines.h"
+#include "format/lines.h"
 
 #include "base/number.h"
 #include "base/text.h"
