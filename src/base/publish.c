@@ -17,6 +17,7 @@
 #include "base/path.h"
 #include "base/staging.h"
 #include "base/text.h"
+#include "base/warning.h"
 
 #include <string.h>
 
@@ -105,11 +106,9 @@ static bool take_turn(mk_job *job, const mk_output *output, mk_os_lock *turn)
     uint32_t pause = 1;
     for (uint64_t waited = 0; !mk_os_try_lock(destination(output), turn); waited += pause) {
         pause = MK_MIN(2 * pause, LONGEST_PAUSE_MILLISECONDS);
-        if (waited < SILENT_WAIT_MILLISECONDS && waited + pause >= SILENT_WAIT_MILLISECONDS) {
-            const char *outer = mk_job_enter_file(job, destination(output));
-            mk_warn(job, "folder-locked", "waiting for another program, which has locked this folder");
-            mk_job_enter_file(job, outer);
-        }
+        if (waited < SILENT_WAIT_MILLISECONDS && waited + pause >= SILENT_WAIT_MILLISECONDS)
+            mk_warn_in(job, "folder-locked", destination(output),
+                       "waiting for another program, which has locked this folder");
         if (!mk_progress(job, "waiting", 0))
             return false;
         mk_os_sleep(pause);
