@@ -5,8 +5,8 @@
 //     vec3 cursor = meshkiln_cursor(clip, meshkiln_clip_time(seconds, clip.z, true));
 //     meshkiln_decode(slot, cursor, position, normal, tangent);
 //
-// Declare these first, as constants or as uniforms. They are the manifest's keys of the same names; those of
-// "bones" may be anything above zero in vertex mode.
+// Declare these first, as constants or as uniforms. They are the manifest's keys of the same names; a key that
+// the bake lacks is zero.
 //
 //     bool  MESHKILN_BONE_MODE, MESHKILN_FLIP_V, MESHKILN_NORMALS, MESHKILN_TANGENTS
 //     int   MESHKILN_WIDTH, MESHKILN_ROWS_PER_FRAME, MESHKILN_FRAMES_PER_PAGE
@@ -17,7 +17,8 @@
 //     float MESHKILN_STRETCH_SCALE
 //
 // Also define one function a texture. It returns rgb * scale + bias of the texel at (column, row, page), row 0
-// being the file's first scanline, or anything at all if the bake has no such texture.
+// being the file's first scanline, or anything at all if the bake has no such texture. texel.glsl has the
+// arithmetic.
 //
 //     vec3 meshkiln_position_texel(ivec3 at)    vec3 meshkiln_bone_texel(ivec3 at)
 //     vec3 meshkiln_normal_texel(ivec3 at)      vec3 meshkiln_skin_texel(ivec3 at)
@@ -55,10 +56,11 @@ vec3 meshkiln_unit(vec3 direction, vec3 otherwise)
     return squared > 1e-30 ? direction * inversesqrt(squared) : otherwise;
 }
 
+// Code that a bake never runs is compiled all the same, so a width of zero must not divide.
 ivec3 meshkiln_address(int entry, float frame, int width, int rows_per_frame)
 {
     int page = int(frame) / MESHKILN_FRAMES_PER_PAGE;
-    int row = entry / width;
+    int row = entry / max(width, 1);
     int first_row = (int(frame) - page * MESHKILN_FRAMES_PER_PAGE) * rows_per_frame;
     return ivec3(entry - row * width, first_row + row, page);
 }
@@ -79,7 +81,7 @@ void meshkiln_apply_slot_textures(int slot, vec3 cursor, inout vec3 p, inout vec
 
 vec3 meshkiln_skin_bytes(int index)
 {
-    int row = index / MESHKILN_SKIN_WIDTH;
+    int row = index / max(MESHKILN_SKIN_WIDTH, 1);
     return floor(meshkiln_skin_texel(ivec3(index - row * MESHKILN_SKIN_WIDTH, row, 0)) * 255.0 + 0.5);
 }
 
@@ -154,7 +156,7 @@ mat3 meshkiln_apply_influences(int index, vec3 cursor, inout vec3 p)
     int next = index;
     vec3 moved = vec3(0.0);
     mat3 blended = mat3(vec3(0.0), vec3(0.0), vec3(0.0));
-    for (int i = 0; i < MESHKILN_INFLUENCES; i++) {
+    for (int i = 0; i < max(MESHKILN_INFLUENCES, 1); i++) {
         if (i == MESHKILN_INLINE_INFLUENCES) {
             next = meshkiln_skin_word(next);
         }

@@ -43,10 +43,11 @@ float3 meshkiln_unit(float3 direction, float3 otherwise)
     return squared > 1e-30 ? direction * rsqrt(max(squared, 1e-30)) : otherwise;
 }
 
+// Code that a bake never runs is compiled all the same, so a width of zero must not divide.
 int3 meshkiln_address(int entry, float frame, int width, int rows_per_frame)
 {
     int page = int(uint(frame) / uint(MESHKILN_FRAMES_PER_PAGE));
-    int row = int(uint(entry) / uint(width));
+    int row = int(uint(entry) / uint(max(width, 1)));
     int first_row = (int(frame) - page * MESHKILN_FRAMES_PER_PAGE) * rows_per_frame;
     return int3(entry - row * width, first_row + row, page);
 }
@@ -67,7 +68,7 @@ void meshkiln_apply_slot_textures(int slot, float3 cursor, inout float3 p, inout
 
 float3 meshkiln_skin_bytes(int index)
 {
-    int row = int(uint(index) / uint(MESHKILN_SKIN_WIDTH));
+    int row = int(uint(index) / uint(max(MESHKILN_SKIN_WIDTH, 1)));
     return floor(meshkiln_skin_texel(int3(index - row * MESHKILN_SKIN_WIDTH, row, 0)) * 255.0 + 0.5);
 }
 
@@ -143,7 +144,7 @@ float3x3 meshkiln_apply_influences(int index, float3 cursor, inout float3 p)
     int next = index;
     float3 moved = float3(0.0, 0.0, 0.0);
     float3x3 blended = float3x3(moved, moved, moved);
-    for (int i = 0; i < MESHKILN_INFLUENCES && left > 0; i++) {
+    for (int i = 0; i < max(MESHKILN_INFLUENCES, 1) && left > 0; i++) {
         if (i == MESHKILN_INLINE_INFLUENCES) {
             next = meshkiln_skin_word(next);
         }

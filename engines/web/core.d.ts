@@ -1,2 +1,2 @@
-/** The text of engines/core/meshkiln.glsl. meshkiln defines it when it joins these modules into one file. */
-export const CORE_GLSL: string;
+/** engines/core's texel.glsl and meshkiln.glsl. meshkiln defines this when it joins these modules into one file. */
+export const CORE_GLSL: { texel: string; decoder: string };

@@ -1,5 +1,6 @@
-// Writes what engines/core/meshkiln.glsl asks for. A bake's numbers go in as constants, so the shader keeps only
-// the code that this bake needs, and an engine has nothing to bind but the samplers.
+// States a bake's numbers and samplers between the two files of engines/core, which hold all the arithmetic.
+// The numbers are constants, so the shader keeps only the code that this bake needs, and an engine has nothing to
+// bind but the samplers. src/kits/decoder_source.c states the same for the other kits.
 
 import { TEXTURE_NAMES } from "./textures.js";
 
@@ -25,13 +26,13 @@ function glslVector(values) {
 function declareConstants(manifest, framesPerLayer) {
     const bones = manifest.bones ?? {};
     const flags = {
-        BONE_MODE: manifest.mode === "bone",
+        BONE_MODE: bones.count > 0,
         FLIP_V: false, // the web reads every mesh as glTF, whatever the target engine does
         NORMALS: bones.normals ?? "normal" in manifest.textures,
         TANGENTS: bones.tangents ?? "tangent" in manifest.textures,
     };
     const counts = {
-        WIDTH: manifest.width || 1,
+        WIDTH: manifest.width,
         ROWS_PER_FRAME: manifest.rows_per_frame,
         FRAMES_PER_PAGE: framesPerLayer,
         BONE_COUNT: bones.count,
@@ -49,12 +50,12 @@ function declareConstants(manifest, framesPerLayer) {
     return [
         ...Object.entries(flags).map(([name, flag]) => `const bool MESHKILN_${name} = ${Boolean(flag)};`),
         ...Object.entries(counts).map(
-            ([name, count]) => `const int MESHKILN_${name} = ${Number(count ?? 1)};`,
+            ([name, count]) => `const int MESHKILN_${name} = ${Number(count ?? 0)};`,
         ),
         ...vectors.map(
-            (key) => `const vec3 MESHKILN_${key.toUpperCase()} = ${glslVector(bones[key] ?? [1])};`,
+            (key) => `const vec3 MESHKILN_${key.toUpperCase()} = ${glslVector(bones[key] ?? [0, 0, 0])};`,
         ),
-        `const float MESHKILN_STRETCH_SCALE = ${glslFloat(bones.stretch_scale ?? 1)};`,
+        `const float MESHKILN_STRETCH_SCALE = ${glslFloat(bones.stretch_scale ?? 0)};`,
     ];
 }
 
@@ -65,24 +66,28 @@ function declareConstants(manifest, framesPerLayer) {
  */
 function declareTexture(manifest, name, array) {
     const signature = `vec3 meshkiln_${name}_texel(ivec3 at)`;
-    if (!array) return `${signature} { return vec3(0.0); }`;
+    if (!array) return `${signature} { return vec3(0.0, 0.0, 0.0); }`;
     const { scale, bias } = manifest.textures[name];
     const fetch = (/** @type {string} */ at) => `texelFetch(${samplerName(name)}, ${at}, 0).rgb`;
     const rgb = array.lowLayer
-        ? `(256.0 * ${fetch("at")} + ${fetch(`at + ivec3(0, 0, ${array.lowLayer})`)}) / 257.0`
+        ? `meshkiln_split16(${fetch("at")}, ${fetch(`at + ivec3(0, 0, ${array.lowLayer})`)})`
         : fetch("at");
     return `uniform highp sampler2DArray ${samplerName(name)};
-${signature} { return ${rgb} * ${glslVector(scale)} + ${glslVector(bias)}; }`;
+${signature} {
+    vec3 rgb = ${rgb};
+    return meshkiln_value(rgb, ${glslVector(scale)}, ${glslVector(bias)});
+}`;
 }
 
 /**
- * The GLSL that decodes one bake: its constants and samplers, then the core.
+ * The GLSL that decodes one bake.
  * @param {import("./manifest.js").Manifest} manifest
  * @param {import("./textures.js").TextureSet} textures
- * @param {string} core the text of meshkiln.glsl
+ * @param {typeof import("./core.js").CORE_GLSL} core
  */
 export function decoderSource(manifest, { framesPerLayer, arrays }, core) {
     return [
+        core.texel,
         ...declareConstants(manifest, framesPerLayer),
         ...TEXTURE_NAMES.map((name) =>
             declareTexture(
@@ -91,6 +96,6 @@ export function decoderSource(manifest, { framesPerLayer, arrays }, core) {
                 arrays.find((array) => array.name === name),
             ),
         ),
-        core,
+        core.decoder,
     ].join("\n");
 }

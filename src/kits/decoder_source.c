@@ -1,3 +1,5 @@
+// States a bake's numbers and samplers between the two files of engines/core, which hold all the arithmetic.
+// engines/web/shader.js states the same from a manifest at run time; tests/web/shader.test.mjs compares them.
 #include "kits/decoder_source.h"
 
 #include "base/number.h"
@@ -38,7 +40,7 @@ mk_texture_bindings mk_list_bindings(const mk_manifest *manifest)
 
 bool mk_bakes_attribute(const mk_manifest *manifest, mk_texture_kind kind)
 {
-    if (manifest->mode == MK_MODE_BONE)
+    if (manifest->bones.count > 0)
         return kind == MK_BAKED_NORMAL ? manifest->bones.normals : manifest->bones.tangents;
     return manifest->textures[kind].page_count > 0;
 }
@@ -118,26 +120,25 @@ static void declare_vec3(source *out, const char *name, mk_vec3 value)
     end_constant(out);
 }
 
-// Code that a bake never runs is compiled all the same, so nothing that divides may be zero.
 static void declare_constants(source *out)
 {
     const mk_manifest *manifest = out->manifest;
     const mk_manifest_bones *bones = &manifest->bones;
-    declare_bool(out, "BONE_MODE", manifest->mode == MK_MODE_BONE);
+    declare_bool(out, "BONE_MODE", bones->count > 0);
     declare_bool(out, "FLIP_V", manifest->flip_v);
     declare_bool(out, "NORMALS", mk_bakes_attribute(manifest, MK_BAKED_NORMAL));
     declare_bool(out, "TANGENTS", mk_bakes_attribute(manifest, MK_BAKED_TANGENT));
-    declare_int(out, "WIDTH", MK_MAX(manifest->width, 1));
+    declare_int(out, "WIDTH", manifest->width);
     declare_int(out, "ROWS_PER_FRAME", manifest->rows_per_frame);
     declare_int(out, "FRAMES_PER_PAGE", manifest->frames_per_page);
     declare_int(out, "BONE_COUNT", bones->count);
     declare_int(out, "BONE_TEXELS", bones->texels);
-    declare_int(out, "BONE_WIDTH", MK_MAX(bones->width, 1));
+    declare_int(out, "BONE_WIDTH", bones->width);
     declare_int(out, "BONE_ROWS_PER_FRAME", bones->rows_per_frame);
-    declare_int(out, "SKIN_WIDTH", MK_MAX(bones->skin_width, 1));
+    declare_int(out, "SKIN_WIDTH", bones->skin_width);
     declare_int(out, "POINT_TEXELS", bones->point_texels);
     declare_int(out, "RESIDUE_SLOTS", bones->residue_slots);
-    declare_int(out, "INFLUENCES", MK_MAX(bones->influences, 1));
+    declare_int(out, "INFLUENCES", bones->influences);
     declare_int(out, "INLINE_INFLUENCES", bones->inline_influences);
     declare_int(out, "INDEX_BITS", bones->index_bits);
     declare_vec3(out, "TRANSLATION_SCALE", bones->translation_scale);
@@ -164,19 +165,19 @@ static void define_texel_function(source *out, mk_texture_kind kind)
         mk_appendf(&out->text, "    return %s3(0.0, 0.0, 0.0);\n}\n", out->vector);
         return;
     }
-    mk_appendf(&out->text, "    %s3 rgb = ", out->vector);
+    bool split = texture->precision == MK_PRECISION_SPLIT16;
+    mk_appendf(&out->text, "    %s3 rgb = %s", out->vector, split ? "meshkiln_split16(" : "");
     append_fetch(out, kind, false);
-    if (texture->precision == MK_PRECISION_SPLIT16) {
-        // A mobile GPU may hand over byte / 255 with only 11 bits.
-        mk_append_text(&out->text, ";\n    rgb = (256.0 * floor(rgb * 255.0 + 0.5) + 255.0 * ");
+    if (split) {
+        mk_append_text(&out->text, ", ");
         append_fetch(out, kind, true);
-        mk_append_text(&out->text, ") / 65535.0");
+        mk_append_char(&out->text, ')');
     }
-    mk_append_text(&out->text, ";\n    return rgb * ");
+    mk_append_text(&out->text, ";\n    return meshkiln_value(rgb, ");
     append_vec3(out, texture->scale);
-    mk_append_text(&out->text, " + ");
+    mk_append_text(&out->text, ", ");
     append_vec3(out, texture->bias);
-    mk_append_text(&out->text, ";\n}\n");
+    mk_append_text(&out->text, ");\n}\n");
 }
 
 static void define_clip_function(source *out)
@@ -227,6 +228,9 @@ const char *mk_decoder_source(mk_job *job, mk_pool *pool, const mk_manifest *man
     if (!dialect->fetch)
         return NULL;
     source out = {mk_buffer_make(job, pool), manifest, dialect, dialect->hlsl ? "float" : "vec"};
+    mk_append_template(&out.text, dialect->hlsl ? "engines/core/texel.hlsl" : "engines/core/texel.glsl",
+                       NULL);
+    mk_append_char(&out.text, '\n');
     declare_constants(&out);
     for (mk_texture_kind kind = 0; kind < MK_BAKED_KINDS; kind++)
         define_texel_function(&out, kind);

@@ -25,9 +25,9 @@ mk_scene *mk_target_mesh(mk_job *job, const mk_bake_options *options, const mk_s
 // The least power of two, up to `limit`, at which every frame is on one page; else 0.
 static uint32_t side_for_one_page(const mk_manifest *manifest, double frames, uint32_t limit)
 {
-    bool bone_mode = manifest->mode == MK_MODE_BONE;
-    double slots = bone_mode ? manifest->bones.residue_slots : manifest->slots;
-    double entries = fmax(slots, bone_mode ? (double)manifest->bones.count * manifest->bones.texels : 1);
+    const mk_manifest_bones *bones = &manifest->bones;
+    double slots = bones->count > 0 ? bones->residue_slots : manifest->slots;
+    double entries = fmax(fmax(slots, (double)bones->count * bones->texels), 1);
     for (uint32_t side = 1; side <= limit; side *= 2) {
         if (ceil(entries / side) * frames <= side)
             return side;
@@ -49,8 +49,8 @@ bool mk_target_check_layout(mk_job *job, const mk_manifest *manifest)
 
     uint32_t pages = (end - 1) / manifest->frames_per_page + 1;
     uint32_t side = side_for_one_page(manifest, frames, traits->max_size);
-    const char *other = manifest->mode == MK_MODE_BONE ? "a lower --fps or fewer clips (--clip)"
-                                                       : "--mode bone, a lower --fps or fewer clips (--clip)";
+    const char *other = manifest->bones.count > 0 ? "a lower --fps or fewer clips (--clip)"
+                                                  : "--mode bone, a lower --fps or fewer clips (--clip)";
     if (side)
         return mk_bad_input(job, "the bake needs %u pages and the %s kit plays one; use --max-size %u, %s",
                             pages, traits->engine, side, other);

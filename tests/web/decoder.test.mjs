@@ -6,6 +6,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { Glb } from "../../preview/glb.js";
 import { meshkiln, openBrowser } from "./support/browser.mjs";
+import { core } from "./support/engine-shaders.mjs";
 import { writeFigure } from "./support/figure.mjs";
 
 const { page, scratch, errors, close } = await openBrowser();
@@ -27,13 +28,12 @@ function cornersOf(file, names) {
 }
 
 /** Runs in the page. Each moment is decoded twice: from the kits' cursor, and from the core's own. */
-async function decodeOnGpu({ folder, manifest, attributes, moments }) {
+async function decodeOnGpu({ folder, manifest, attributes, moments, core }) {
     const { capture, fetchBytes } = await import("/tests/web/support/feedback.js");
     const { Playhead } = await import("/engines/web/playhead.js");
     const { decoderSource, samplerName } = await import("/engines/web/shader.js");
     const { loadTextures } = await import("/engines/web/textures.js");
     const textures = await loadTextures(manifest, (name) => fetchBytes(`/scratch/${folder}/${name}`));
-    const core = await (await fetch("/engines/core/meshkiln.glsl")).text();
     const source = `#version 300 es
         ${decoderSource(manifest, textures, core)}
         in vec3 position, normal, tangent;
@@ -105,7 +105,7 @@ async function bakeAndCompare(folder, flags) {
         tangent: { size, values: tangent },
         lookup: { size: 2, values: lookup },
     };
-    const results = JSON.parse(await page.evaluate(decodeOnGpu, { folder, manifest, attributes, moments }));
+    const results = JSON.parse(await page.evaluate(decodeOnGpu, { folder, manifest, attributes, moments, core }));
 
     moments.forEach(({ index, time }, i) => {
         const posed = path.join(scratch, "posed.glb");

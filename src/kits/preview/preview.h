@@ -7,7 +7,7 @@
 #include "scene/scene.h"
 
 enum {
-    MK_PREVIEW_TEXTURE_BYTES = 40 * 1000 * 1000 // a larger bake is thinned; see preview_thin.h
+    MK_PREVIEW_TEXTURE_BYTES = 40 * 1000 * 1000 // a larger bake is thinned; see thin.h
 };
 
 typedef struct mk_preview_mesh {

@@ -45,9 +45,13 @@ static const char *resolve_import(bundle *b, const char *importer, const char *r
 
 static void append_core(mk_buffer *text)
 {
-    mk_append_text(text, "const CORE_GLSL = \"");
-    mk_append_escaped(text, mk_embedded_file("engines/core/meshkiln.glsl").data, MK_AS_STRING);
-    mk_append_text(text, "\";\n\n");
+    const mk_template_field fields[] = {
+        {"TEXEL", mk_embedded_file("engines/core/texel.glsl").data, MK_AS_STRING},
+        {"DECODER", mk_embedded_file("engines/core/meshkiln.glsl").data, MK_AS_STRING},
+        {0},
+    };
+    mk_append_filled(text, "const CORE_GLSL = { texel: \"__TEXEL__\", decoder: \"__DECODER__\" };\n\n",
+                     fields);
 }
 
 static void append_body(mk_buffer *text, const char *source, bool exports)

@@ -23,6 +23,12 @@ const HLSL_TYPES = `
 const read = (folder, name) => readFileSync(path.join(folder, name), "utf8");
 const pairs = (text, pattern) => [...text.matchAll(pattern)].map(([, a, b]) => [a, b]);
 
+/** What a web kit holds as CORE_GLSL. */
+export const core = {
+    texel: read(repository, "engines/core/texel.glsl"),
+    decoder: read(repository, "engines/core/meshkiln.glsl"),
+};
+
 /** File names by the identifier in their .meta files. */
 function filesById(folder, pattern) {
     const metas = readdirSync(folder).filter((name) => name.endsWith(".meta"));
