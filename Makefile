@@ -11,7 +11,7 @@ CLANG = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE
 build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) $(CMAKE_FLAGS) && cmake --build $(1) -j $(JOBS) --target $(3)
 ctest = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
-.PHONY: all demo test test-corpus test-asan test-tsan fuzz coverage lint bench install package clean
+.PHONY: all demo test test-corpus test-godot test-asan test-tsan fuzz coverage lint bench install package clean
 .NOTPARALLEL:
 
 all:
@@ -35,6 +35,11 @@ test-corpus:
 	@scripts/install-dependencies build test
 	$(call build,build,-DMESHKILN_TESTS=ON,all)
 	$(ctest) build -L corpus
+
+test-godot:
+	@scripts/install-dependencies build test
+	$(call build,build,,meshkiln)
+	$(PYTHON) -B -m pytest -q -p no:cacheprovider tests/godot
 
 test-asan:
 	@scripts/install-dependencies build test sanitize

@@ -94,11 +94,10 @@ export class Playhead {
 
     /** Returns any root motion on the way, in the space where it began. */
     advance(seconds: number): Placement | undefined {
-        const { duration, frame_count: frameCount, root_motion: root } = this.clip;
+        const { frame_count: frameCount, root_motion: root } = this.clip;
+        this.seek(this.time); // a script may have set it outside the clip, which is no travel
         const before = this.time;
-        const after = before + seconds * this.speed;
-        const laps = this.loop && duration > 0 ? Math.floor(after / duration) : 0;
-        this.time = Math.min(Math.max(after - laps * duration, 0), duration);
+        const laps = this.seek(before + seconds * this.speed);
         if (!root) return undefined;
 
         const travel = this.sample(root, before).invert();
@@ -106,6 +105,14 @@ export class Playhead {
         if (laps < 0) lap.invert();
         for (let i = 0; i < Math.abs(laps); i++) travel.append(lap);
         return travel.append(this.sample(root));
+    }
+
+    /** Returns how many times the time wrapped. The duration itself is the last frame, even in a loop. */
+    private seek(seconds: number): number {
+        const { duration } = this.clip;
+        const laps = this.loop && duration > 0 && seconds !== duration ? Math.floor(seconds / duration) : 0;
+        this.time = Math.min(Math.max(seconds - laps * duration, 0), duration);
+        return laps;
     }
 
     private framesAt(seconds: number): [number, number, number] {
@@ -155,17 +162,18 @@ export class Playback {
     play(wanted: string | number, fadeSeconds = 0, loop?: boolean): void {
         const { clips } = this.manifest;
         const clip = clips[findNamed(clips.map(({ name }) => name), wanted)];
-        this.fading = this.current;
+        // The shader blends two clips, so a fade that is cut short leaves from the one that shows more.
+        if (this.fade <= 0.5) this.fading = this.current;
         this.fade = fadeSeconds > 0 ? 1 : 0;
         this.fadeSeconds = fadeSeconds;
-        this.current = new Playhead(clip, this.fading.speed, loop ?? clip.loop);
+        this.current = new Playhead(clip, this.current.speed, loop ?? clip.loop);
     }
 
     /** Call once a frame. Returns any root motion, in the character's own space. */
     advance(seconds: number): Placement | undefined {
         const travel = this.current.advance(seconds);
         if (this.fade === 0) return travel;
-        this.fade = Math.max(this.fade - seconds / this.fadeSeconds, 0);
+        this.fade = Math.min(Math.max(this.fade - seconds / this.fadeSeconds, 0), 1);
         const other = this.fading.advance(seconds);
         return other && travel?.mix(other, this.fade);
     }

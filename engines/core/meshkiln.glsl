@@ -30,9 +30,13 @@ int meshkiln_slot(vec2 lookup)
     return int(floor(lookup.x + 0.5)) + 1024 * int(floor(high + 0.5));
 }
 
+// The duration itself is the last frame, even in a loop.
 float meshkiln_clip_time(float seconds, float duration, bool wraps)
 {
-    return wraps && duration > 0.0 ? mod(seconds, duration) : clamp(seconds, 0.0, duration);
+    if (wraps && duration > 0.0 && seconds != duration) {
+        return mod(seconds, duration);
+    }
+    return clamp(seconds, 0.0, duration);
 }
 
 // A cursor is (frame a, frame b, blend). A clip is (first_frame, frame_count, duration).

@@ -13,10 +13,10 @@ int meshkiln_slot(float2 lookup)
     return int(floor(lookup.x + 0.5)) + 1024 * int(floor(high + 0.5));
 }
 
-// Not fmod, which would not wrap a negative time.
+// The duration itself is the last frame, even in a loop. Not fmod, which would not wrap a negative time.
 float meshkiln_clip_time(float seconds, float duration, bool wraps)
 {
-    if (wraps && duration > 0.0) {
+    if (wraps && duration > 0.0 && seconds != duration) {
         return seconds - duration * floor(seconds / duration);
     }
     return clamp(seconds, 0.0, duration);

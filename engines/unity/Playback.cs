@@ -62,9 +62,9 @@ namespace Meshkiln__ID__
         /// <summary>Returns the root motion on the way, in the space where it began.</summary>
         public Placement Advance(float seconds)
         {
-            float before = time, after = time + seconds * speed;
-            int laps = loop && clip.duration > 0 ? Mathf.FloorToInt(after / clip.duration) : 0;
-            time = Mathf.Clamp(after - laps * clip.duration, 0, clip.duration);
+            Seek(time); // a script may have set it outside the clip, which is no travel
+            float before = time;
+            int laps = Seek(before + seconds * speed);
             Track root = clip.root_motion;
             if (root.translation.Length == 0)
                 return Placement.Identity;
@@ -74,6 +74,15 @@ namespace Meshkiln__ID__
             for (int i = 0; i < Mathf.Abs(laps); i++)
                 travel *= laps > 0 ? lap : lap.Inverse();
             return travel * Sample(root);
+        }
+
+        // Returns how many times the time wrapped. The duration itself is the last frame, even in a loop.
+        int Seek(float seconds)
+        {
+            bool wraps = loop && clip.duration > 0 && seconds != clip.duration;
+            int laps = wraps ? Mathf.FloorToInt(seconds / clip.duration) : 0;
+            time = Mathf.Clamp(seconds - laps * clip.duration, 0, clip.duration);
+            return laps;
         }
 
         Vector3 FramesAt(float seconds)
@@ -130,7 +139,9 @@ namespace Meshkiln__ID__
         /// <summary>Starts a clip. It loops if the bake says so, unless `loop` is given.</summary>
         public void Play(int clip, float fadeSeconds = 0, bool? loop = null)
         {
-            fading = Current;
+            // The shader blends two clips, so a fade that is cut short leaves from the one that shows more.
+            if (fade <= 0.5f)
+                fading = Current;
             fade = fadeSeconds > 0 ? 1 : 0;
             this.fadeSeconds = fadeSeconds;
             Current.clip = bake.Manifest.clips[clip];
@@ -144,7 +155,7 @@ namespace Meshkiln__ID__
             Placement travel = Current.Advance(seconds);
             if (fade > 0)
             {
-                fade = Mathf.Max(fade - seconds / fadeSeconds, 0);
+                fade = Mathf.Clamp01(fade - seconds / fadeSeconds);
                 travel = Placement.Mix(travel, fading.Advance(seconds), fade);
             }
             Vector3 cursor = Current.Cursor;

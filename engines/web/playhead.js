@@ -48,7 +48,8 @@ export class Playhead {
     }
 
     /**
-     * Goes to a time, which may lie outside the clip, and returns how many times that wrapped.
+     * Goes to a time, which may lie outside the clip, and returns how many times that wrapped. The duration
+     * itself is the last frame, even in a loop.
      * @param {number} time
      */
     seek(time) {

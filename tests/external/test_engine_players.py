@@ -1,48 +1,21 @@
-"""The Unity and Cocos players, compiled and then run over the stand-ins in tests/support.
+"""The players of the web, Unity and Cocos kits, the last two over the stand-ins in tests/support.
 
-Each scenario walks for 0.25 s, on for 2 s, back for 1.25 s, and fades into a jump over 1 s. Then it is
-seen from afar in its second outfit.
+Each is held to the playback cases. A scenario then checks the component around it: it walks for 0.25 s, on
+for 2 s, back for 1.25 s, and fades into a jump over 1 s. Then it is seen from afar in its second outfit.
 """
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from bakes import sliding_triangle
+from playback_cases import DRIVERS, TABLE, check_player
 
-HALF = 0.5**0.5
-STILL = {"translation": [0, 0, 0] * 3}
-
-# Each lap of the walk goes 2 m forward, and turns left by a right angle in its second half.
-WALK = {
-    "name": "Walk",
-    "first_frame": 0,
-    "frame_count": 3,
-    "duration": 1,
-    "loop": True,
-    "steps": [],
-    "bounds": {"min": [-1, 0, -3], "max": [1, 2, 1]},
-    "root_motion": {
-        "translation": [0, 0, 0, 0, 0, 1, 0, 0, 2],
-        "rotation": [0, 0, 0, 1, 0, 0, 0, -1, 0, HALF, 0, HALF],
-    },
-    "sockets": [{"translation": [0, 1, 0, 4, 1, 0, 0, 1, 0]}],
-}
-JUMP = {
-    "name": "Jump",
-    "first_frame": 3,
-    "frame_count": 3,
-    "duration": 2,
-    "loop": False,
-    "steps": [{"frame": 0, "time": 0.6}],
-    "bounds": {"min": [-2, 0, 0], "max": [0, 5, 0]},
-    "root_motion": STILL,
-    "sockets": [{"translation": [0, 3, 0, 0, 5, 0, 0, 7, 0]}],
-}
+STAND_INS = Path(__file__).parent.parent / "support" / "stand_ins"
 LODS = [{"error": 0.01}]
 MANIFEST = {
-    "clips": [WALK, JUMP],
-    "sockets": ["Hand"],
+    **TABLE["manifest"],
     "variants": [{"name": "plain", "lods": LODS}, {"name": "armoured", "lods": LODS}],
 }
 
@@ -55,10 +28,10 @@ EXPECTED = {
     "laps.finished": [0],
     "back.cursor": [0, 1, 0, 0],
     "back.position": [0, 0, 2],
-    "fading.cursor": [3, 4, 0, 0.5],
-    "fading.socket": [2, 2, 0],
-    "jumped.cursor": [3, 4, 1, 0.25],
-    "over.cursor": [4, 5, 1, 0],
+    "fading.cursor": [9, 10, 0, 0.5],
+    "fading.socket": [2, 2.5, 0],
+    "jumped.cursor": [9, 10, 1, 0.25],
+    "over.cursor": [11, 12, 1, 0],
     "over.socket": [0, 7, 0],
     "over.finished": [1],
     "far.model": [3],
@@ -92,35 +65,47 @@ def kit(meshkiln, tmp_path):
     return bake
 
 
-def test_unity(kit, root, tmp_path):
-    sources = [*kit("unity").glob("*.cs"), *(root / "tests/support/stand_ins/unity").glob("*.cs")]
-    run("mcs", "-warnaserror", "-warn:4", "-r:System.Numerics", f"-out:{tmp_path}/play.exe", *sources)
-    seen = play("mono", tmp_path / "play.exe")
+def build_unity(folder, main):
+    sources = [*folder.glob("*.cs"), STAND_INS / "unity/UnityEngine.cs", main]
+    run("mcs", "-warnaserror", "-warn:4", "-r:System.Numerics", f"-out:{folder}/play.exe", *sources)
+    return "mono", folder / "play.exe"
+
+
+def build_cocos(root, folder, main):
+    aliases = {"cc": STAND_INS / "cocos/cc.mjs"}
+    aliases |= {"player": folder / "KitPlayer.ts", "playback": folder / "KitPlayback.ts"}
+    flags = [f"--alias:{name}={file}" for name, file in aliases.items()]
+    flags += ["--bundle", "--platform=node", f"--outfile={folder}/play.cjs"]
+    run(root / "node_modules/.bin/esbuild", main, *flags)
+    return "node", folder / "play.cjs"
+
+
+def test_playback_cases_on_the_web(tmp_path):
+    check_player(tmp_path, "node", DRIVERS / "web.mjs")
+
+
+def test_playback_cases_in_unity(kit, tmp_path):
+    check_player(tmp_path, *build_unity(kit("unity"), DRIVERS / "Unity.cs"))
+
+
+def test_playback_cases_in_cocos(kit, root, tmp_path):
+    check_player(tmp_path, *build_cocos(root, kit("cocos"), DRIVERS / "cocos.mjs"))
+
+
+def test_unity(kit):
+    seen = play(*build_unity(kit("unity"), STAND_INS / "unity/Scenario.cs"))
     assert seen["jumped.other"][:3] == pytest.approx([1, 2, 0.5])
     assert seen["jumped.previous"] == seen["fading.cursor"]
     assert seen["crowd.draws"] == [1023, 1023, 27, 27]
 
 
-def test_cocos(kit, root, tmp_path):
-    folder, tools, stand_ins = (
-        kit("cocos"),
-        root / "node_modules/.bin",
-        root / "tests/support/stand_ins/cocos",
-    )
+def test_cocos(kit, root):
+    folder = kit("cocos")
     options = {"experimentalDecorators": True, "isolatedModules": True, "useDefineForClassFields": False}
     options |= {"strict": True, "noEmit": True, "skipLibCheck": True, "target": "es2015", "types": []}
     files = [str(root / "node_modules/@cocos/creator-types/engine/cc.d.ts"), "KitPlayer.ts"]
     (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "files": files}))
-    run(tools / "tsc", "-p", folder)
+    run(root / "node_modules/.bin/tsc", "-p", folder)
 
-    aliases = [f"--alias:cc={stand_ins}/cc.mjs", f"--alias:player={folder}/KitPlayer.ts"]
-    bundle = tmp_path / "play.cjs"
-    run(
-        tools / "esbuild",
-        stand_ins / "scenario.mjs",
-        "--bundle",
-        "--platform=node",
-        *aliases,
-        f"--outfile={bundle}",
-    )
-    assert play("node", bundle)["jumped.other"][:3] == pytest.approx([1, 2, 0.5])
+    seen = play(*build_cocos(root, folder, STAND_INS / "cocos/scenario.mjs"))
+    assert seen["jumped.other"][:3] == pytest.approx([1, 2, 0.5])

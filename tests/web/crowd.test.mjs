@@ -1,4 +1,5 @@
-// Playback, which the kits and the preview share. It needs no browser.
+// The crowd, which the kits and the preview share. It needs no browser. The cases that every player runs are in
+// tests/external/test_engine_players.py.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -81,23 +82,6 @@ function oneActor(options) {
     };
     return { crowd, actor, cursorsAfter };
 }
-
-test("a loop wraps in both directions, at any speed", () => {
-    const { actor, cursorsAfter } = oneActor({ speed: 2 });
-    assertClose(cursorsAfter(0.625).slice(0, 4), [2, 3, 0.5, 0]);
-    actor.speed = -1;
-    assertClose(cursorsAfter(3.3).slice(0, 3), [9, 10, 0.5]);
-    assert.equal(actor.finished, false);
-});
-
-test("a clip that plays once holds its last frame, and a step never blends", () => {
-    const { actor, cursorsAfter } = oneActor({ clip: "Fall" });
-    assertClose(cursorsAfter(0.44).slice(0, 3), [18, 19, 0]);
-    assertClose(cursorsAfter(0.02).slice(0, 3), [18, 19, 1]);
-    assert.equal(actor.finished, false);
-    assertClose(cursorsAfter(9).slice(0, 3), [25, 26, 1]);
-    assert.equal(actor.finished, true);
-});
 
 test("a cross-fade plays both clips, and blends the sockets and the bounds", () => {
     const { crowd, actor, cursorsAfter } = oneActor({ clip: "Fall", position: [10, 0, 0] });

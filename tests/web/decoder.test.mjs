@@ -1,11 +1,11 @@
 // The GLSL core against the CPU decoder, with the textures loaded as the kits and the preview load them.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { Glb } from "../../preview/glb.js";
-import { meshkiln, openBrowser } from "./support/browser.mjs";
+import { meshkiln, openBrowser, repository } from "./support/browser.mjs";
 import { core } from "./support/engine-shaders.mjs";
 import { writeFigure } from "./support/figure.mjs";
 
@@ -94,7 +94,11 @@ function assertNear(actual, expected, tolerance, what) {
 
 async function bakeAndCompare(folder, flags) {
     meshkiln("bake", figure, "-o", path.join(scratch, folder), "--no-preview", ...flags);
-    const manifestFile = path.join(scratch, folder, "figure.bake.json");
+    return compare(folder, "figure", flags);
+}
+
+async function compare(folder, name, flags) {
+    const manifestFile = path.join(scratch, folder, `${name}.bake.json`);
     const manifest = JSON.parse(readFileSync(manifestFile));
     const wanted = ["POSITION", "NORMAL", "TANGENT", `TEXCOORD_${manifest.lookup_uv}`];
     const [position, normal, tangent, lookup] = cornersOf(path.join(scratch, folder, manifest.mesh), wanted);
@@ -150,6 +154,16 @@ for (const mode of ["vertex", "bone"]) {
             );
         });
     }
+
+    test(`${mode} mode as the first release wrote it`, () => {
+        const file = path.join(scratch, `${mode}-old`, `${mode}.bake.json`);
+        cpSync(path.join(repository, "tests/fixtures/version1"), path.dirname(file), { recursive: true });
+        // `pose` would add root motion, which is a player's work and not the shader's.
+        const manifest = JSON.parse(readFileSync(file));
+        manifest.requires = manifest.requires.filter((word) => word !== "root-motion");
+        writeFileSync(file, JSON.stringify(manifest));
+        return compare(`${mode}-old`, mode, []);
+    });
 
     test(`${mode} mode with no normals, uncompressed`, async () => {
         const manifest = await bakeAndCompare(`${mode}-bare`, [

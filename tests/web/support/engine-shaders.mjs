@@ -166,3 +166,25 @@ function cocos(folder) {
 }
 
 export const shaders = { generic, unity, unreal, godot, cocos };
+
+const FIND_CURSOR = `
+    float time = meshkiln_clip_time(lookup.x, position.z, lookup.y > 0.0);
+    p = meshkiln_step(meshkiln_cursor(position, time), time, other.x, other.y);
+    p = meshkiln_step(p, time, other.z, other.w);`;
+
+/** Programs that put a cursor in p. `position` is the clip, `lookup` (seconds, loop), and `other` two steps. */
+export const cursorShaders = {
+    generic: (folder) => `${GLSL_HEAD}\n${read(folder, "figure.glsl")}\nvoid main() { ${FIND_CURSOR} }`,
+    unity: (folder) =>
+        hlslToGlsl(
+            folder,
+            `#include "figureDecode.hlsl"
+            ${HLSL_TYPES}
+            float3 find_cursor(float3 position, float2 lookup, float4 other) { float3 p; ${FIND_CURSOR} return p; }
+            Out main(In given) {
+                Out result = (Out)0;
+                result.p = find_cursor(given.position, given.lookup, given.other);
+                return result;
+            }`,
+        ),
+};
