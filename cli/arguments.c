@@ -1,27 +1,9 @@
 // The command line: flags, their values and operands.
 #include "frame.h"
 
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
-
-cli_flag_group cli_group(const cli_command *command, unsigned index)
-{
-    const cli_flag_group groups[CLI_FLAG_GROUPS] = {
-        {"Flags", command->flags, true},
-        {"Loading", command->loads_models ? cli_loading_flags : NULL, false},
-        {"General", cli_common_flags, false},
-        {"Limits", cli_limit_flags, false},
-    };
-    return groups[index];
-}
-
-bool cli_takes_flag(const cli_command *command, const cli_flag *flag)
-{
-    for (const char *const *name = command->without; name && *name; name++) {
-        if (strcmp(flag->name, *name) == 0)
-            return false;
-    }
-    return strcmp(flag->name, "-o") != 0 || strstr(command->operands, "-o ");
-}
 
 const char *cli_suggestion(cli_session *session, const char *word, const char *const *names, uint32_t count)
 {
@@ -43,54 +25,86 @@ const char *cli_suggestion(cli_session *session, const char *word, const char *c
     return text;
 }
 
-static const cli_flag *find_flag(const cli_command *command, const char *name, bool *of_command)
+typedef struct parser {
+    cli_session *session;
+    void *settings;
+    cli_flag_group groups[CLI_FLAG_GROUPS];
+} parser;
+
+// `*owner` becomes the struct that its offset is into.
+static const cli_flag *find_flag(const parser *p, const char *name, void **owner)
 {
     for (unsigned g = 0; g < CLI_FLAG_GROUPS; g++) {
-        cli_flag_group group = cli_group(command, g);
-        *of_command = group.of_command;
-        for (const cli_flag *flag = group.flags; flag && flag->name; flag++) {
-            if (strcmp(flag->name, name) == 0)
-                return flag;
+        *owner = g == CLI_OWN_FLAGS ? p->settings : p->session;
+        for (uint32_t i = 0; i < p->groups[g].count; i++) {
+            if (strcmp(p->groups[g].flags[i].name, name) == 0)
+                return &p->groups[g].flags[i];
         }
     }
     return NULL;
 }
 
-static int refuse_flag(cli_session *session, const char *name)
+static int refuse_flag(const parser *p, const char *name)
 {
-    cli_list names = {0};
-    for (unsigned g = 0; g < CLI_FLAG_GROUPS; g++) {
-        for (const cli_flag *flag = cli_group(session->command, g).flags; flag && flag->name; flag++) {
-            if (cli_takes_flag(session->command, flag))
-                cli_texts(session, flag, flag->name, &names);
-        }
+    uint32_t count = 0;
+    for (unsigned g = 0; g < CLI_FLAG_GROUPS; g++)
+        count += p->groups[g].count;
+    const char **names = cli_allocate(p->session, count, sizeof *names);
+    for (unsigned g = 0, at = 0; g < CLI_FLAG_GROUPS; g++) {
+        for (uint32_t i = 0; i < p->groups[g].count; i++)
+            names[at++] = p->groups[g].flags[i].name;
     }
-    return cli_wrong_usage(session, "%s has no flag '%s'%s", session->command->name, name,
-                           cli_suggestion(session, name, names.items, names.count));
+    return cli_wrong_usage(p->session, "%s has no flag '%s'%s", p->session->command->name, name,
+                           cli_suggestion(p->session, name, names, count));
+}
+
+// The program never sets a locale, so numbers have a decimal point.
+static int set_seconds(cli_session *session, const cli_flag *flag, const char *text, double *seconds)
+{
+    char *end;
+    *seconds = strtod(text, &end);
+    if (end != text && !*end && *seconds >= 0 && *seconds <= FLT_MAX)
+        return CLI_DONE;
+    return cli_wrong_usage(session, "%s '%s': expected a number %s", flag->name, text,
+                           *end == ',' ? "with a decimal point, not a comma" : "from 0 up");
+}
+
+static int set_option(cli_session *session, const cli_flag *flag, const char *text)
+{
+    mk_error error;
+    if (mk_settings_set(session->options, flag->name + strlen("--"), text, &error) == MK_ERROR_ARGUMENT)
+        return cli_wrong_usage(session, "%s '%s': %s", flag->name, text ? text : "", error.cause);
+    return cli_report(session, &error);
 }
 
 // Takes "--flag", "--flag=value" or "--flag value", moving `*at` past what it took.
-static int parse_flag(cli_session *session, void *settings, int count, char **words, int *at)
+static int parse_flag(const parser *p, int count, char **words, int *at)
 {
+    cli_session *session = p->session;
     char *name = words[(*at)++];
     char *text = strchr(name, '=');
     if (text)
         *text++ = 0;
-    bool of_command;
-    const cli_flag *flag =
-        find_flag(session->command, strcmp(name, "--output") == 0 ? "-o" : name, &of_command);
-    if (!flag || (of_command && !cli_takes_flag(session->command, flag)))
-        return refuse_flag(session, name);
+    void *owner;
+    const cli_flag *flag = find_flag(p, strcmp(name, "--output") == 0 ? "-o" : name, &owner);
+    if (!flag)
+        return refuse_flag(p, name);
     if (text && !flag->value)
         return cli_wrong_usage(session, "%s takes no value", name);
     if (flag->value && !text && *at == count)
         return cli_wrong_usage(session, "%s needs a value: %s", name, flag->value);
     if (flag->value && !text)
         text = words[(*at)++];
-    const char *expected =
-        flag->parse(session, flag, text, (char *)(of_command ? settings : session) + flag->offset);
-    return expected ? cli_wrong_usage(session, "%s '%s': expected %s", name, text ? text : "", expected)
-                    : CLI_DONE;
+    void *field = (char *)owner + flag->offset;
+    if (flag->kind == CLI_OPTION)
+        return set_option(session, flag, text);
+    if (!text)
+        *(bool *)field = true;
+    else if (flag->kind == CLI_TEXT)
+        *(const char **)field = text;
+    else
+        return set_seconds(session, flag, text, field);
+    return CLI_DONE;
 }
 
 static int check_operands(cli_session *session)
@@ -109,26 +123,34 @@ static int check_operands(cli_session *session)
     if (!output && session->output)
         return cli_wrong_usage(session, "%s writes no file, so it takes no -o", command->name);
     for (uint32_t i = 0; i < session->load.addition_count; i++) {
-        if (session->additions[i].kind == MK_ATTACH && !session->additions[i].bone)
+        if (session->load.additions[i].kind == MK_ATTACH && !session->load.additions[i].bone)
             return cli_wrong_usage(session, "--attach '%s' needs --bone NAME after it",
-                                   session->additions[i].path);
+                                   session->load.additions[i].path);
     }
     return CLI_DONE;
 }
 
 int cli_parse(cli_session *session, void *settings, int count, char **words)
 {
+    mk_error error;
+    if (mk_settings_create(&session->context, &session->options, &error) != MK_OK)
+        return cli_report(session, &error);
+    parser p = {.session = session, .settings = settings};
+    for (unsigned g = 0; g < CLI_FLAG_GROUPS; g++)
+        p.groups[g] = cli_group(session, session->command, g);
+    session->models.items = cli_allocate(session, (size_t)count, sizeof *session->models.items);
     bool flags_ended = false;
-    for (int at = 0; at < count;) {
+    for (int at = 0, status; at < count;) {
         if (flags_ended || words[at][0] != '-') {
-            cli_texts(session, NULL, words[at++], &session->models);
+            session->models.items[session->models.count++] = words[at++];
         } else if (strcmp(words[at], "--") == 0) {
             flags_ended = true;
             at++;
-        } else if (parse_flag(session, settings, count, words, &at) != CLI_DONE) {
-            return CLI_WRONG_USAGE;
+        } else if ((status = parse_flag(&p, count, words, &at)) != CLI_DONE) {
+            return status;
         }
     }
-    cli_finish_loading_flags(session);
+    session->context = *mk_settings_context(session->options);
+    session->load = *mk_settings_load_options(session->options);
     return check_operands(session);
 }

@@ -1,15 +1,23 @@
 #include "bake.h"
 #include "platform.h"
 
+static const cli_flag flags[] = {
+    {"--each", NULL, CLI_SWITCH, offsetof(cli_bake_settings, each),
+     "one bake for each MODEL, in DIR/NAME/, going on past failures"},
+    {"--depfile", "FILE", CLI_TEXT, offsetof(cli_bake_settings, depfile),
+     "write a Make rule that lists the files read"},
+    {0},
+};
+
 static int bake_one(cli_session *session, const cli_bake_settings *settings)
 {
     mk_scene *scene = NULL;
     int status = cli_load(session, &scene);
     if (status != CLI_DONE)
         return status;
-    mk_bake_options options = cli_bake_options(settings);
+    const mk_bake_options *options = mk_settings_bake_options(session->options);
     cli_baked baked = {.model = session->models.items[0], .folder = session->output};
-    if (mk_bake(&session->context, scene, baked.folder, &options, &baked.report, &baked.error) == MK_OK &&
+    if (mk_bake(&session->context, scene, baked.folder, options, &baked.report, &baked.error) == MK_OK &&
         settings->depfile)
         cli_write_depfile(session, settings->depfile, &baked, 1, &baked.error);
     mk_scene_destroy(scene);
@@ -39,7 +47,8 @@ const cli_command cli_bake = {
                 "meshkiln bake hero.glb --max-error 1mm -o out/\n"
                 "meshkiln bake flag.obj --cache flag.pc2 -o out/\n"
                 "meshkiln bake --each models/*.glb -o baked/",
-    .flags = cli_bake_flags,
+    .options = MK_OPTIONS_BAKE,
+    .flags = flags,
     .settings_size = sizeof(cli_bake_settings),
     .loads_models = true,
     .run = run,

@@ -7,16 +7,9 @@
 #include <meshkiln/bake.h>
 
 typedef struct cli_bake_settings {
-    mk_bake_options options;
-    cli_list clips, loop, once, sockets;
     bool each;
     const char *depfile;
 } cli_bake_settings;
-
-extern const cli_flag cli_bake_flags[];
-
-// With the lists that the flags gathered.
-mk_bake_options cli_bake_options(const cli_bake_settings *settings);
 
 // One bake and how it went. Without a report it failed.
 typedef struct cli_baked {

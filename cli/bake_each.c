@@ -127,7 +127,7 @@ static int sum_up(const library *all, const char *depfile)
 int cli_bake_each(cli_session *session, const cli_bake_settings *settings)
 {
     library all = {.session = session,
-                   .options = cli_bake_options(settings),
+                   .options = *mk_settings_bake_options(session->options),
                    .bakes = cli_allocate(session, session->models.count, sizeof(cli_baked)),
                    .count = session->models.count,
                    .threads = session->context.threads > 0 ? session->context.threads : cli_core_count()};

@@ -7,7 +7,7 @@ typedef struct settings {
 } settings;
 
 static const cli_flag flags[] = {
-    {"--strict", NULL, cli_switch, offsetof(settings, strict),
+    {"--strict", NULL, CLI_SWITCH, offsetof(settings, strict),
      "fail on notes (unused bones, an odd size) as well as on faults"},
     {0},
 };

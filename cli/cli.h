@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include <meshkiln/io.h>
+#include <meshkiln/options.h>
 
 #include <jansson.h>
 #include <stdio.h>
@@ -22,46 +22,31 @@ typedef struct cli_list {
 } cli_list;
 
 typedef struct cli_session cli_session;
-typedef struct cli_flag cli_flag;
 
-// Stores `text` (NULL for a switch) in `field`. If it is invalid, returns what was expected instead, such as
-// "a positive number"; else NULL.
-typedef const char *cli_parser(cli_session *session, const cli_flag *flag, const char *text, void *field);
+typedef enum cli_flag_kind {
+    CLI_SWITCH,  // sets a bool
+    CLI_TEXT,    // a const char *
+    CLI_SECONDS, // a double
+    CLI_OPTION,  // one of the library's options
+} cli_flag_kind;
 
-struct cli_flag {
+// Commands list only the flags that the library knows nothing of. The rest come from its table of options.
+typedef struct cli_flag {
     const char *name;  // "--clip"; NULL ends a table
     const char *value; // "NAME", or the choices as "half|float"; NULL for a switch
-    cli_parser *parse;
+    cli_flag_kind kind;
     size_t offset; // of the field in the command's settings
     const char *help;
-};
-
-cli_parser cli_switch;        // bool
-cli_parser cli_text;          // const char *
-cli_parser cli_texts;         // cli_list; repeatable
-cli_parser cli_choice;        // an enum or uint32_t: the choice's position in `value`, from 0
-cli_parser cli_choice_from_1; // the same, where 0 means "not given"
-cli_parser cli_whole;         // uint32_t, from 0
-cli_parser cli_count;         // uint32_t, from 1
-cli_parser cli_number;        // double
-cli_parser cli_non_negative;  // double
-cli_parser cli_positive;      // double
-cli_parser cli_vector;        // mk_vec3, as X,Y,Z
-
-// Parses a finite number at the start of `text` and returns where it stops; NULL if there is none.
-const char *cli_scan_number(const char *text, double *value);
-// Whether `text` is the first `length` bytes of `word`, in any ASCII case.
-bool cli_equal_ignoring_case(const char *text, const char *word, size_t length);
-// Metres in a unit such as "mm"; 0 if it is unknown.
-double cli_metres_in(const char *unit);
+} cli_flag;
 
 typedef struct cli_command {
     const char *name;
     const char *operands;       // "MODEL... -o DIR". "..." allows several; "-o" makes that flag required.
     const char *summary;        // one line
     const char *examples;       // command lines, one a line
+    mk_option_group options;    // the library's that it takes, besides the general ones; may be left out
+    const char *const *without; // those of `options` that it does not take, up to a NULL; may be NULL
     const cli_flag *flags;      // may be NULL
-    const char *const *without; // those of `flags` that it does not take, up to a NULL; may be NULL
     size_t settings_size;       // the settings start zeroed
     bool loads_models;          // it takes the loading flags
     int (*run)(cli_session *session, void *settings); // returns the exit status
@@ -85,9 +70,8 @@ struct cli_session {
     // Prints warnings, draws progress and cancels on Ctrl-C. Its callbacks may run on several threads.
     mk_context context;
     mk_load_options load;
+    mk_settings *options; // as the flags set them
 
-    cli_list asset_roots, select, exclude;
-    mk_addition *additions;
     cli_warnings warnings;
     void **blocks; // for cli_allocate
     size_t block_count;
@@ -95,6 +79,11 @@ struct cli_session {
 
 // Zeroed memory that lasts as long as the session. Exits if there is none.
 void *cli_allocate(cli_session *session, size_t count, size_t size);
+
+// Text that lasts as long as the session.
+CLI_PRINTF(2) const char *cli_format(cli_session *session, const char *format, ...);
+// Whether `text` is the first `length` bytes of `word`, in any ASCII case.
+bool cli_equal_ignoring_case(const char *text, const char *word, size_t length);
 
 // Loads the operands with the loading flags, reporting any error. Returns the exit status.
 int cli_load(cli_session *session, mk_scene **scene);

@@ -5,6 +5,12 @@
 
 #define PURPOSE "bakes mesh animation into textures"
 
+// A command that writes no file still knows -o, so as to refuse it clearly.
+static bool is_shown(const cli_command *command, const cli_flag *flag)
+{
+    return strcmp(flag->name, "-o") != 0 || strstr(command->operands, "-o ");
+}
+
 static void print_overview(FILE *stream)
 {
     fputs("meshkiln " PURPOSE ".\n\nUsage:\n", stream);
@@ -38,7 +44,7 @@ static void print_lines(FILE *stream, const char *indent, const char *text)
     }
 }
 
-void cli_print_help(FILE *stream, const cli_command *command)
+void cli_print_help(cli_session *session, FILE *stream, const cli_command *command)
 {
     if (!command) {
         print_overview(stream);
@@ -48,11 +54,11 @@ void cli_print_help(FILE *stream, const cli_command *command)
             command->summary);
     print_lines(stream, "  ", command->examples);
     for (unsigned g = 0; g < CLI_FLAG_GROUPS; g++) {
-        cli_flag_group group = cli_group(command, g);
-        if (group.flags)
+        cli_flag_group group = cli_group(session, command, g);
+        if (group.count > 0)
             fprintf(stream, "\n%s:\n", group.title);
-        for (const cli_flag *flag = group.flags; flag && flag->name; flag++) {
-            if (cli_takes_flag(command, flag))
+        for (const cli_flag *flag = group.flags; flag < group.flags + group.count; flag++) {
+            if (is_shown(command, flag))
                 print_flag(stream, flag);
         }
     }
@@ -70,19 +76,16 @@ static void print_roff(const char *before, const char *text, const char *after)
     fputs(after, stdout);
 }
 
-// With a `command`, only those that it takes.
-static void print_manual_flags(const cli_command *command, const cli_flag *flags)
+static void print_manual_flags(cli_flag_group group)
 {
-    for (const cli_flag *flag = flags; flag && flag->name; flag++) {
-        if (command && !cli_takes_flag(command, flag))
-            continue;
+    for (const cli_flag *flag = group.flags; flag < group.flags + group.count; flag++) {
         print_roff(".TP\n\\fB", flag->name, "\\fR ");
         print_roff("\\fI", flag->value ? flag->value : "", "\\fR\n");
         print_roff("\\&", flag->help, "\n");
     }
 }
 
-void cli_print_manual(void)
+void cli_print_manual(cli_session *session)
 {
     printf(".TH MESHKILN 1 \"\" \"meshkiln %s\"\n.SH NAME\nmeshkiln \\- " PURPOSE "\n.SH SYNOPSIS\n.nf\n",
            mk_version());
@@ -95,14 +98,14 @@ void cli_print_manual(void)
         printf(".SS %s\n", (*command)->name);
         print_roff("", (*command)->summary, "\n.PP\n");
         print_roff(".nf\n", (*command)->examples, "\n.fi\n");
-        print_manual_flags(*command, (*command)->flags);
+        print_manual_flags(cli_group(session, *command, CLI_OWN_FLAGS));
     }
     puts(".SH LOADING\nEvery command that loads a model takes these.");
-    print_manual_flags(NULL, cli_loading_flags);
+    print_manual_flags(cli_group(session, &cli_bake, CLI_LOADING_FLAGS));
     puts(".SH GENERAL FLAGS");
-    print_manual_flags(NULL, cli_common_flags);
+    print_manual_flags(cli_group(session, &cli_bake, CLI_GENERAL_FLAGS));
     puts(".SH LIMITS\nInput past a limit is refused.");
-    print_manual_flags(NULL, cli_limit_flags);
+    print_manual_flags(cli_group(session, &cli_bake, CLI_LIMIT_FLAGS));
     puts(".SH EXIT STATUS\n0 done; 1 bad input, a failed check or a failed write; 2 wrong usage; 130 "
          "cancelled.");
 }
@@ -117,30 +120,32 @@ static void print_choices(const cli_flag *flag)
     puts("' ;;");
 }
 
-static void print_command_completion(const cli_command *command)
+static void print_command_completion(cli_session *session, const cli_command *command)
 {
+    cli_flag_group groups[CLI_FLAG_GROUPS];
     printf("    %s)\n        [[ $current == -* ]] && words='--help", command->name);
     for (unsigned g = 0; g < CLI_FLAG_GROUPS; g++) {
-        for (const cli_flag *flag = cli_group(command, g).flags; flag && flag->name; flag++) {
-            if (cli_takes_flag(command, flag))
-                printf(" %s", flag->name);
+        groups[g] = cli_group(session, command, g);
+        for (uint32_t i = 0; i < groups[g].count; i++) {
+            if (is_shown(command, &groups[g].flags[i]))
+                printf(" %s", groups[g].flags[i].name);
         }
     }
     puts("'\n        case $previous in");
     for (unsigned g = 0; g < CLI_FLAG_GROUPS; g++) {
-        for (const cli_flag *flag = cli_group(command, g).flags; flag && flag->name; flag++)
-            print_choices(flag);
+        for (uint32_t i = 0; i < groups[g].count; i++)
+            print_choices(&groups[g].flags[i]);
     }
     puts("        esac ;;");
 }
 
-void cli_print_completion(void)
+void cli_print_completion(cli_session *session)
 {
     puts("_meshkiln() {\n"
          "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]} words=\n"
          "    case ${COMP_WORDS[1]} in");
     for (const cli_command *const *command = cli_commands; *command; command++)
-        print_command_completion(*command);
+        print_command_completion(session, *command);
     fputs("    esac\n    ((COMP_CWORD == 1)) && words='help", stdout);
     for (const cli_command *const *command = cli_commands; *command; command++)
         printf(" %s", (*command)->name);

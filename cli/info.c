@@ -12,11 +12,11 @@ typedef struct settings {
 } settings;
 
 static const cli_flag flags[] = {
-    {"--transforms", NULL, cli_switch, offsetof(settings, transforms),
+    {"--transforms", NULL, CLI_SWITCH, offsetof(settings, transforms),
      "add each node's local and world matrix"},
-    {"--clip", "NAME", cli_text, offsetof(settings, clip),
+    {"--clip", "NAME", CLI_TEXT, offsetof(settings, clip),
      "the matrices are those of this clip, a name or #INDEX (default: the default pose)"},
-    {"--time", "S", cli_non_negative, offsetof(settings, time),
+    {"--time", "S", CLI_SECONDS, offsetof(settings, time),
      "seconds into the clip; past its end, the last pose holds"},
     {0},
 };

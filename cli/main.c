@@ -36,20 +36,20 @@ static bool has_word(int count, char **words, const char *wanted)
 static int help(cli_session *session, const char *topic)
 {
     if (topic && strcmp(topic, "--manual") == 0)
-        cli_print_manual();
+        cli_print_manual(session);
     else if (topic && strcmp(topic, "--completion") == 0)
-        cli_print_completion();
+        cli_print_completion(session);
     else if (topic && !find_command(topic))
         return refuse_command(session, topic);
     else
-        cli_print_help(stdout, topic ? find_command(topic) : NULL);
+        cli_print_help(session, stdout, topic ? find_command(topic) : NULL);
     return CLI_DONE;
 }
 
 static int run(cli_session *session, int count, char **words)
 {
     if (count == 0) {
-        cli_print_help(stderr, NULL);
+        cli_print_help(session, stderr, NULL);
         return CLI_WRONG_USAGE;
     }
     if (strcmp(words[0], "--version") == 0) {

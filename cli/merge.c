@@ -2,14 +2,6 @@
 
 #include <meshkiln/merge.h>
 
-static const cli_flag flags[] = {
-    {"--max-vertices", "N", cli_count, offsetof(mk_merge_options, max_vertices),
-     "split into meshes of at most N vertices; 65535 suits 16-bit indices"},
-    {"--positions-only", NULL, cli_switch, offsetof(mk_merge_options, positions_only),
-     "bare positions and triangles, for a navmesh builder"},
-    {0},
-};
-
 static int save(cli_session *session, const mk_scene *merged)
 {
     json_int_t vertices = 0;
@@ -30,12 +22,10 @@ static int save(cli_session *session, const mk_scene *merged)
                               "triangles", triangles));
 }
 
-static int run(cli_session *session, void *argument)
+static int run(cli_session *session, void *settings)
 {
-    mk_merge_options *options = argument;
-    options->size = sizeof *options;
-    if (options->max_vertices == 1 || options->max_vertices == 2)
-        return cli_wrong_usage(session, "--max-vertices must be at least 3, to hold a triangle");
+    (void)settings;
+    const mk_merge_options *options = mk_settings_merge_options(session->options);
     mk_scene *scene;
     int status = cli_load(session, &scene);
     if (status != CLI_DONE)
@@ -55,8 +45,7 @@ const cli_command cli_merge = {
     .summary = "a static batch, with one draw per material",
     .examples = "meshkiln merge rocks.glb trees.fbx --max-vertices 65535 -o scenery.glb\n"
                 "meshkiln merge level.fbx --positions-only -o navigation.obj",
-    .flags = flags,
-    .settings_size = sizeof(mk_merge_options),
+    .options = MK_OPTIONS_MERGE,
     .loads_models = true,
     .run = run,
 };

@@ -9,9 +9,9 @@ typedef struct settings {
 } settings;
 
 static const cli_flag flags[] = {
-    {"--clip", "NAME", cli_text, offsetof(settings, clip),
+    {"--clip", "NAME", CLI_TEXT, offsetof(settings, clip),
      "a name or #INDEX (default: the file's default pose)"},
-    {"--time", "S", cli_non_negative, offsetof(settings, time),
+    {"--time", "S", CLI_SECONDS, offsetof(settings, time),
      "seconds into the clip; past its end, the last pose holds"},
     {0},
 };

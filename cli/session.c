@@ -3,6 +3,8 @@
 #include "platform.h"
 #include "terminal.h"
 
+#include <ctype.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 void *cli_allocate(cli_session *session, size_t count, size_t size)
@@ -16,6 +18,27 @@ void *cli_allocate(cli_session *session, size_t count, size_t size)
     session->blocks = blocks;
     blocks[session->block_count++] = block;
     return block;
+}
+
+const char *cli_format(cli_session *session, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = cli_allocate(session, size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+bool cli_equal_ignoring_case(const char *text, const char *word, size_t length)
+{
+    size_t i = 0;
+    while (i < length && tolower((unsigned char)text[i]) == tolower((unsigned char)word[i]))
+        i++;
+    return i == length && !text[i];
 }
 
 static void take_warning(void *user, const mk_warning *warning)
@@ -38,7 +61,6 @@ void cli_session_begin(cli_session *session)
                     .user = session,
                     .on_coded_warning = take_warning,
                     .on_progress = show_progress},
-        .load = {.size = sizeof(mk_load_options)},
         .warnings = {json_array(), json_object(), json_object()},
     };
     cli_terminal_begin();
@@ -48,6 +70,7 @@ void cli_session_end(cli_session *session)
 {
     cli_terminal_lock();
     cli_terminal_unlock();
+    mk_settings_destroy(session->options);
     json_decref(session->warnings.list);
     json_decref(session->warnings.by_text);
     json_decref(session->warnings.code_counts);

@@ -1,18 +1,18 @@
-#include "bake.h"
+#include "cli.h"
 
 #include <meshkiln/preview.h>
 
-static int run(cli_session *session, void *given)
+static int run(cli_session *session, void *settings)
 {
-    const cli_bake_settings *settings = given;
+    (void)settings;
     mk_scene *scene = NULL;
     int status = cli_load(session, &scene);
     if (status != CLI_DONE)
         return status;
 
     mk_error error;
-    mk_bake_options options = cli_bake_options(settings);
-    mk_status saved = mk_save_preview(&session->context, scene, session->output, &options, &error);
+    const mk_bake_options *options = mk_settings_bake_options(session->options);
+    mk_status saved = mk_save_preview(&session->context, scene, session->output, options, &error);
     mk_scene_destroy(scene);
     if (saved != MK_OK)
         return cli_report(session, &error);
@@ -28,9 +28,8 @@ const cli_command cli_view = {
     .summary = "Write one page that plays a model; bake's flags apply",
     .examples = "meshkiln view hero.fbx -o hero.html\n"
                 "meshkiln view body.glb --wear cloak.glb --clips-from clips/ --mode bone -o hero.html",
-    .flags = cli_bake_flags,
-    .without = (const char *const[]){"--layout", "--no-preview", "--each", "--depfile", NULL},
-    .settings_size = sizeof(cli_bake_settings),
+    .options = MK_OPTIONS_BAKE,
+    .without = (const char *const[]){"layout", "no-preview", NULL},
     .loads_models = true,
     .run = run,
 };

@@ -17,6 +17,7 @@
 #include "math.h"
 #include "merge.h"
 #include "mesh.h"
+#include "options.h"
 #include "player.h"
 #include "preview.h"
 #include "scene.h"

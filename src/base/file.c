@@ -84,12 +84,20 @@ static bool read_through_callback(mk_job *job, mk_pool *pool, const char *path, 
 
 bool mk_source_list_add(mk_job *job, mk_source_list *list, mk_source_file file)
 {
-    for (uint32_t i = 0; i < list->files.count; i++) {
-        if (strcmp(list->files.items[i].path, file.path) == 0)
-            return true;
+    mk_pool scratch = mk_pool_make(job);
+    const char *absolute =
+        file.absolute_path ? file.absolute_path : mk_absolute_path(job, &scratch, file.path);
+    bool listed = false;
+    for (uint32_t i = 0; absolute && !listed && i < list->files.count; i++)
+        listed = strcmp(list->files.items[i].path, file.path) == 0 &&
+                 strcmp(list->files.items[i].absolute_path, absolute) == 0;
+    if (absolute && !listed) {
+        file.path = mk_format(job, list->pool, "%s", file.path);
+        file.absolute_path = mk_format(job, list->pool, "%s", absolute);
+        listed = file.path && file.absolute_path && MK_PUSH(job, list->pool, &list->files, file);
     }
-    file.path = mk_format(job, list->pool, "%s", file.path);
-    return file.path && MK_PUSH(job, list->pool, &list->files, file);
+    mk_pool_free(&scratch);
+    return listed;
 }
 
 bool mk_read_unlisted_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *contents)
@@ -110,7 +118,7 @@ bool mk_read_file(mk_job *job, mk_pool *pool, const char *path, mk_bytes *conten
         return false;
     return !job->files_read ||
            mk_source_list_add(job, job->files_read,
-                              (mk_source_file){path, contents->size, mk_crc32(0, *contents)});
+                              (mk_source_file){path, contents->size, mk_crc32(0, *contents), NULL});
 }
 
 bool mk_file_exists(mk_job *job, const char *path)
@@ -180,12 +188,16 @@ char *mk_real_path(mk_job *job, mk_pool *pool, const char *path)
     return joined ? mk_path_normalise(job, pool, joined) : NULL;
 }
 
+char *mk_absolute_path(mk_job *job, mk_pool *pool, const char *path)
+{
+    const char *folder = mk_path_folder(job, pool, path);
+    const char *real_folder = folder ? mk_real_path(job, pool, folder) : NULL;
+    return real_folder ? mk_path_join(job, pool, real_folder, mk_path_name(path)) : NULL;
+}
+
 char *mk_relative_path(mk_job *job, mk_pool *pool, const char *folder, const char *path)
 {
-    // The file's own name is kept even if it is a link, as its extension gives its format.
-    const char *path_folder = mk_path_folder(job, pool, path);
-    const char *real_folder = path_folder ? mk_real_path(job, pool, path_folder) : NULL;
-    const char *to = real_folder ? mk_path_join(job, pool, real_folder, mk_path_name(path)) : NULL;
+    const char *to = mk_absolute_path(job, pool, path);
     const char *base = mk_real_path(job, pool, folder);
     const char *from = base ? mk_path_join(job, pool, base, "") : NULL;
     if (!from || !to)

@@ -6,9 +6,10 @@
 #include "platform/platform.h"
 
 typedef struct mk_source_file {
-    const char *path;
+    const char *path; // as it was named, for messages and build systems
     uint64_t size;
     uint32_t crc32;
+    const char *absolute_path; // which still finds it after a change of working folder
 } mk_source_file;
 
 typedef struct mk_source_list {
@@ -16,7 +17,7 @@ typedef struct mk_source_list {
     MK_ARRAY(mk_source_file) files;
 } mk_source_list;
 
-// Unless its path is there already.
+// Unless it is there already. It fills in an `absolute_path` that is NULL.
 bool mk_source_list_add(mk_job *job, mk_source_list *list, mk_source_file file);
 
 // A whole regular file, within the size limit, followed by a NUL. Errors name `path`.
@@ -33,6 +34,8 @@ bool mk_is_folder(const char *path);
 bool mk_list_folder(mk_job *job, mk_pool *pool, const char *folder, const char ***names, uint32_t *count);
 // The absolute path with links resolved, as far as it exists.
 char *mk_real_path(mk_job *job, mk_pool *pool, const char *path);
+// The same, but the file's own name is kept even if it is a link, as its extension gives its format.
+char *mk_absolute_path(mk_job *job, mk_pool *pool, const char *path);
 // `path` as seen from `folder`; absolute if they have different roots.
 char *mk_relative_path(mk_job *job, mk_pool *pool, const char *folder, const char *path);
 

@@ -163,7 +163,7 @@ static bool is_input(const mk_commit *commit, const char *path)
 {
     mk_os_status file = mk_os_path_status(path);
     for (uint32_t i = 0; file.kind != MK_OS_ABSENT && i < commit->input_count; i++) {
-        mk_os_status input = mk_os_path_status(commit->inputs[i].path);
+        mk_os_status input = mk_os_path_status(commit->inputs[i].absolute_path);
         if (input.kind == file.kind && input.volume == file.volume && input.number == file.number)
             return true;
     }

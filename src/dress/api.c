@@ -37,7 +37,7 @@ mk_scene *mk_scene_with(mk_job *job, const mk_wearer *wearer, const mk_scene *ot
     bool made =
         scene && add_to(job, &pool, &copy, other, kind, options) && mk_scene_validate(job, scene, true);
     if (made)
-        scene->recipe = NULL;
+        scene->edited = true;
     mk_pool_free(&pool);
     return mk_scene_if(made, scene);
 }

@@ -3,11 +3,11 @@
 
 #include "load/cache_clip.h"
 #include "load/dressing.h"
-#include "load/load_options.h"
 #include "load/load_warnings.h"
 #include "load/recipe.h"
 #include "ops/correct.h"
 #include "ops/select.h"
+#include "options/fields.h"
 
 // Only a single model comes from memory.
 static mk_scene *load_together(mk_job *job, const char *const *paths, uint32_t count,
@@ -53,13 +53,15 @@ static mk_scene *load(mk_job *job, const char *const *paths, uint32_t count, con
     mk_pool pool = mk_pool_make(job);
     mk_load_options options;
     mk_scene *scene = NULL;
-    if (mk_check_paths(job, paths, count) && mk_take_load_options(job, &pool, &options, theirs))
+    if ((count > 0 || mk_bad_argument(job, "path_count", "must be at least 1")) &&
+        mk_check_strings(job, "paths", paths, count) &&
+        mk_take_options(job, &pool, &mk_load_option_table, &options, theirs))
         scene = load_together(job, paths, count, contents, &options);
     if (scene) {
         const char *outer = mk_job_enter_file(job, paths[0]);
         mk_warn_of_unused_options(job, paths, count, &options);
         bool done = run_steps(job, &scene, paths[0], &options) &&
-                    (contents || mk_record_recipe(job, scene, paths, count, &options));
+                    mk_keep_recipe(job, scene, &(mk_load_request){paths, contents ? 0 : count, options});
         mk_job_enter_file(job, outer);
         scene = mk_scene_if(done && !mk_job_failed(job), scene);
     }

@@ -99,8 +99,7 @@ mk_scene *mk_load_baked_mesh(mk_job *job, mk_open_bake *bake, const char *file,
     mk_scene *scene = loaded ? mk_snapshot(job, loaded, NULL, 0) : NULL;
     for (uint32_t i = 0; scene && files_read && i < loaded->sources.files.count; i++) {
         mk_source_file source = loaded->sources.files.items[i];
-        source.path = mk_copy(job, files_read->pool, source.path, strlen(source.path) + 1, 1);
-        scene = mk_scene_if(source.path && MK_PUSH(job, files_read->pool, &files_read->files, source), scene);
+        scene = mk_scene_if(mk_source_list_add(job, files_read, source), scene);
     }
     mk_scene_destroy(loaded);
     mk_baked_vertices *parts =

@@ -16,8 +16,8 @@ bool mk_check_index(mk_job *job, const char *field, uint32_t index, uint32_t bou
 // NULL is the identity.
 bool mk_take_transform(mk_job *job, const char *field, const mk_transform *theirs, mk_transform *ours);
 
-// Ends the job of a public edit. If it worked, hands over the index that it `made`, and forgets the scene's
-// recipe, which no longer describes it.
+// Ends the job of a public edit. If it worked, hands over the index that it `made`, and marks the scene as
+// edited.
 mk_status mk_end_edit(mk_job *job, mk_scene *scene, uint32_t made, uint32_t *index, mk_error *error);
 
 // A field's name, such as "mk_mesh_def.morphs[2].weight", for the length of a statement.

@@ -133,11 +133,14 @@ mk_scene *mk_scene_clone(mk_job *job, const mk_scene *scene)
     mk_scene *clone = mk_scene_begin(job);
     if (!clone)
         return NULL;
+    clone->recipe = scene->recipe;
+    if (scene->recipe)
+        mk_shared_retain(&scene->recipe->shared);
+    clone->edited = scene->edited;
     clone->file_scale = scene->file_scale;
     clone->file_axes_in_root = scene->file_axes_in_root;
     if (mk_scene_append(job, clone, scene) &&
-        (!scene->title || (clone->title = mk_name_copy(job, &clone->pool, scene->title))) &&
-        (!scene->recipe || (clone->recipe = mk_format(job, &clone->pool, "%s", scene->recipe))))
+        (!scene->title || (clone->title = mk_name_copy(job, &clone->pool, scene->title))))
         return clone;
     mk_scene_destroy(clone);
     return NULL;

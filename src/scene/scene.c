@@ -39,6 +39,7 @@ void mk_scene_destroy(mk_scene *scene)
         mk_clip_release(scene->clips.items[i]);
     for (uint32_t i = 0; i < scene->images.count; i++)
         mk_shared_release((const mk_shared *)scene->images.items[i]);
+    mk_shared_release((const mk_shared *)scene->recipe);
     mk_pool_free(&scene->pool);
 }
 

@@ -9,6 +9,7 @@
 #include "scene/mesh.h"
 #include "scene/role.h"
 
+#include <meshkiln/io.h>
 #include <meshkiln/scene.h>
 
 // What a node takes of its parent's scale. The parent's scale moves it in every mode.
@@ -57,6 +58,18 @@ typedef struct mk_image {
     const char *absent_path; // if it was not found, where the model says that it is; its reader has warned
 } mk_image;
 
+typedef struct mk_load_request {
+    const char *const *models; // none for a model that came from memory
+    uint32_t model_count;
+    mk_load_options options;
+} mk_load_request;
+
+// How a scene was loaded, with absolute paths and no callbacks. Garments that a bake adds follow its options.
+typedef struct mk_recipe {
+    mk_shared shared;
+    mk_load_request load;
+} mk_recipe;
+
 struct mk_scene {
     mk_pool pool;
     MK_ARRAY(mk_node) nodes;
@@ -68,10 +81,11 @@ struct mk_scene {
     MK_ARRAY(const mk_clip *) clips;
     MK_ARRAY(const mk_image *) images;
 
-    // Where it came from: every file that was read, and JSON that loads it again (NULL once it is edited).
+    // Where it came from: every file that was read, and how.
     mk_source_list sources;
-    const char *recipe;
-    const char *title; // what to call a bake of it; NULL if the first file's stem will do
+    const mk_recipe *recipe; // the scene holds a reference; NULL if it was built in code
+    bool edited;             // since it was loaded, so the recipe would not make it again
+    const char *title;       // what to call a bake of it; NULL if the first file's stem will do
 
     // How the first file became the scene, for a point cache that is in that file's coordinates.
     mk_vec3 file_scale;     // what the reader multiplied them by

@@ -9,7 +9,7 @@ mk_status mk_end_edit(mk_job *job, mk_scene *scene, uint32_t made, uint32_t *ind
     if (index)
         *index = failed ? MK_NONE : made;
     if (!failed)
-        scene->recipe = NULL;
+        scene->edited = true;
     return mk_job_end(job, error);
 }
 

@@ -183,7 +183,7 @@ def test_merge_splits_without_losing_a_triangle(meshkiln, tmp_path):
     meshes = meshkiln.json("info", "a.glb")["meshes"]
     assert [mesh["vertices"] for mesh in meshes] == [32, 32, 32, 10]
     assert sum(mesh["triangles"] for mesh in meshes) == 98
-    assert "at least 3" in meshkiln("merge", "a.gltf", "--max-vertices", 2, "-o", "a.glb", status=2).stderr
+    assert "from 3 up" in meshkiln("merge", "a.gltf", "--max-vertices", 2, "-o", "a.glb", status=2).stderr
 
 
 def test_merge_positions_only_welds_across_hard_edges(meshkiln, tmp_path):

@@ -22,6 +22,7 @@ LIBRARY_MADE = [
     "mk_clip_verdict",
     "mk_finding",
     "mk_pairing",
+    "mk_option",
 ]
 
 
