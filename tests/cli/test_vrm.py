@@ -29,8 +29,9 @@ def test_an_animation_turns_humanoid_bones_and_moves_only_the_hips(meshkiln, tmp
     model = humanoid().animated("Go", {}, keyed)
     save_with(model, tmp_path / "go.vrma", "VRMC_vrm_animation", by_name(model))
     report = meshkiln.json("info", "go.vrma", "--transforms", "--clip", "Go", "--time", 1)
-    worlds = [np.reshape(node["world"], (4, 4)).T for node in report["nodes"]]
-    np.testing.assert_allclose(worlds, list(model.worlds(allowed).values()), atol=1e-5)
+    worlds = {node["name"]: np.reshape(node["world"], (4, 4)).T for node in report["nodes"]}
+    for role, world in model.worlds(allowed).items():
+        np.testing.assert_allclose(worlds[model.bones[role].name], world, atol=1e-5)
     assert [warning["code"] for warning in report["warnings"]] == ["animation-dropped"]
 
 
