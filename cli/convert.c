@@ -15,7 +15,7 @@ static int run(cli_session *session, void *settings)
 const cli_command cli_convert = {
     .name = "convert",
     .operands = "MODEL... -o FILE",
-    .summary = "to .glb, .gltf, .fbx, .x or .obj, by extension",
+    .summary = "to another format, by extension",
     .examples = "meshkiln convert hero.fbx -o hero.glb\n"
                 "meshkiln convert old.x --unit cm --origin base -o new.fbx",
     .options = MK_OPTIONS_SAVE,

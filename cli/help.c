@@ -11,12 +11,29 @@ static bool is_shown(const cli_command *command, const cli_flag *flag)
     return strcmp(flag->name, "-o") != 0 || strstr(command->operands, "-o ");
 }
 
+// `indent` starts each of the two lines.
+static void print_formats(FILE *stream, const char *indent)
+{
+    for (int writing = 0; writing <= 1; writing++) {
+        fprintf(stream, "%s%s", indent, writing ? "Writes" : "Reads");
+        const mk_file_format *format;
+        for (uint32_t i = 0; (format = mk_file_format_at(i)); i++) {
+            bool listed = writing ? format->writable : format->readable;
+            for (const char *const *extension = format->extensions; listed && *extension; extension++)
+                fprintf(stream, " %s", *extension);
+        }
+        fputc('\n', stream);
+    }
+}
+
 static void print_overview(FILE *stream)
 {
     fputs("meshkiln " PURPOSE ".\n\nUsage:\n", stream);
     for (const cli_command *const *command = cli_commands; *command; command++)
         fprintf(stream, "  meshkiln %-8s%-30s %s\n", (*command)->name, (*command)->operands,
                 (*command)->summary);
+    fputs("\nFormats:\n", stream);
+    print_formats(stream, "  ");
     fputs("\nExamples:\n"
           "  meshkiln bake hero.glb -o out/\n"
           "  meshkiln bake hero.fbx --wear armour.glb --clips-from run.fbx --target unity -o out/\n"
@@ -53,6 +70,10 @@ void cli_print_help(cli_session *session, FILE *stream, const cli_command *comma
     fprintf(stream, "meshkiln %s %s\n  %s\n\nExamples:\n", command->name, command->operands,
             command->summary);
     print_lines(stream, "  ", command->examples);
+    if (command == &cli_convert) {
+        fputs("\nFormats:\n", stream);
+        print_formats(stream, "  ");
+    }
     for (unsigned g = 0; g < CLI_FLAG_GROUPS; g++) {
         cli_flag_group group = cli_group(session, command, g);
         if (group.count > 0)
@@ -100,6 +121,8 @@ void cli_print_manual(cli_session *session)
         print_roff(".nf\n", (*command)->examples, "\n.fi\n");
         print_manual_flags(cli_group(session, *command, CLI_OWN_FLAGS));
     }
+    puts(".SH FORMATS");
+    print_formats(stdout, ".PP\n");
     puts(".SH LOADING\nEvery command that loads a model takes these.");
     print_manual_flags(cli_group(session, &cli_bake, CLI_LOADING_FLAGS));
     puts(".SH GENERAL FLAGS");

@@ -1,7 +1,7 @@
 // Loading and saving models. Formats are told apart by their extension, in any case.
 //
-// Ownership: options and the strings in them are read only during the call. The caller destroys the scene
-// or the files that it is given.
+// Ownership: options and the strings in them are read only during the call; a scene keeps a copy, for a
+// bake's variants. The caller destroys the scene or the files that it is given.
 // Threads: any number of loads and saves may run at once, also on one scene.
 #ifndef MESHKILN_IO_H
 #define MESHKILN_IO_H
@@ -9,6 +9,16 @@
 #include "scene.h"
 
 MK_BEGIN_DECLARATIONS
+
+// The library makes these, and later releases may add fields at the end.
+typedef struct mk_file_format {
+    const char *name;
+    const char *const *extensions; // in lower case, with the dot; up to a NULL
+    bool readable, writable;
+} mk_file_format;
+
+// Each format of model that can be loaded or saved; NULL past the last.
+MK_API const mk_file_format *mk_file_format_at(uint32_t index);
 
 typedef enum mk_up_axis {
     MK_UP_Y,
@@ -83,7 +93,7 @@ typedef struct mk_load_options {
     uint32_t addition_count;
     mk_match match;
     const char *bone_map;
-    const char *write_bone_map; // where to save the pairing, for editing
+    const char *write_bone_map; // where to save the pairing, for editing; a bake adds its variants'
     // Told how the bones of each garment or clip file were paired; see dress.h.
     void (*on_pairing)(void *user, const struct mk_pairing *pairing);
     void *user;
@@ -133,7 +143,7 @@ typedef struct mk_save_options {
     bool flatten; // .x: meshes in world space, with no more frames than skins and clips need
 } mk_save_options;
 
-// Writes .glb, .gltf, .fbx, .x or .obj, with any side files. All of them appear, or none.
+// Writes the model, with any side files. All of them appear, or none.
 MK_API mk_status mk_save(const mk_context *context, const mk_scene *scene, const char *path,
                          const mk_save_options *options, mk_error *error);
 MK_API mk_status mk_save_memory(const mk_context *context, const mk_scene *scene, const char *name,

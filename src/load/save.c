@@ -1,37 +1,8 @@
 #include "load/save.h"
 
 #include "base/path.h"
-#include "base/text.h"
-#include "format/fbx/fbx.h"
-#include "format/gltf/gltf.h"
-#include "format/obj/obj.h"
-#include "format/xfile/xfile.h"
-#include "ops/lower/lower.h"
+#include "load/formats.h"
 #include "ops/snapshot.h"
-
-typedef struct format {
-    const char *extension;
-    mk_writer *write;
-    mk_lowering lowering; // unused by OBJ, which takes a snapshot
-    bool binary;
-} format;
-
-static const format formats[] = {
-    {".glb", mk_write_gltf, MK_LOWER_FOR_GLTF, true}, {".gltf", mk_write_gltf, MK_LOWER_FOR_GLTF, false},
-    {".fbx", mk_write_fbx, MK_LOWER_FOR_FBX, true},   {".x", mk_write_xfile, MK_LOWER_FOR_XFILE, false},
-    {".obj", mk_write_obj, MK_LOWER_FOR_GLTF, false},
-};
-
-static const format *format_of(mk_job *job, const char *name)
-{
-    for (size_t i = 0; i < MK_COUNT(formats); i++) {
-        if (mk_equal_ignoring_case(mk_path_extension(name), formats[i].extension))
-            return &formats[i];
-    }
-    (void)mk_fail(job, MK_ERROR_UNSUPPORTED,
-                  "unknown kind of output; meshkiln writes .glb, .gltf, .fbx, .x and .obj");
-    return NULL;
-}
 
 static mk_scene *frozen_for_obj(mk_job *job, const mk_scene *scene)
 {
@@ -47,16 +18,16 @@ static mk_scene *frozen_for_obj(mk_job *job, const mk_scene *scene)
 bool mk_write_model(mk_job *job, mk_output *output, const char *name, const mk_scene *scene,
                     const mk_save_options *options)
 {
-    const format *kind = format_of(job, name);
+    const mk_format_row *kind = mk_format_to_write(job, name);
     if (!kind)
         return false;
-    bool is_xfile = kind->write == mk_write_xfile;
-    mk_write_request request = {output, name, kind->binary || (is_xfile && options && options->binary),
+    mk_write_request request = {output, name,
+                                kind->binary || (kind->takes_save_options && options && options->binary),
                                 options && options->flatten};
-    if (options && !is_xfile && (options->binary || options->flatten))
+    if (options && !kind->takes_save_options && (options->binary || options->flatten))
         mk_warn(job, "option-ignored", "--binary and --flatten are for .x files, and are ignored");
     mk_scene *lowered =
-        kind->write == mk_write_obj ? frozen_for_obj(job, scene) : mk_lower(job, scene, kind->lowering);
+        kind->holds_one_pose ? frozen_for_obj(job, scene) : mk_lower(job, scene, kind->lowering);
     bool done = lowered && kind->write(job, &request, lowered);
     mk_scene_destroy(lowered);
     return done;
@@ -80,10 +51,11 @@ static mk_output *stage(mk_job *job, const mk_scene *scene, const char *folder, 
                         const mk_save_options *theirs)
 {
     mk_save_options options;
-    if (!MK_READ_OPTIONS(job, mk_save_options, &options, theirs) || !format_of(job, name) ||
-        !mk_scene_validate(job, scene, false))
+    const mk_format_row *kind =
+        MK_READ_OPTIONS(job, mk_save_options, &options, theirs) ? mk_format_to_write(job, name) : NULL;
+    if (!kind || !mk_scene_validate(job, scene, false))
         return NULL;
-    if (format_of(job, name)->write != mk_write_gltf)
+    if (!kind->holds_double_sided)
         warn_of_lost_back_faces(job, scene);
     mk_output *output = mk_output_begin(job, folder, name);
     if (output && mk_write_model(job, output, name, scene, &options))

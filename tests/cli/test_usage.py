@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -49,6 +50,8 @@ def test_version(meshkiln):
         ("info model.gltf --scale 0", "other than 0"),
         ("info model.gltf --bone Hand", "--attach FILE before it"),
         ("info model.gltf --attach model.gltf", "needs --bone"),
+        ("bake model.gltf --lods 9", "whole number from 0 to 8"),
+        ("bake model.gltf --fps 0", "a positive number"),
         ("info model.gltf --limit-frames many", "such as 500000"),
     ],
 )
@@ -80,6 +83,16 @@ def test_errors_are_one_json_document(meshkiln, tmp_path):
 def test_other_formats_are_refused_by_name(meshkiln, tmp_path, name, remedy):
     (tmp_path / name).write_bytes(b"data")
     assert remedy in meshkiln("info", name, status=1).stderr
+
+
+def test_help_and_errors_list_the_same_formats(meshkiln, model):
+    reads, writes = re.search(r"Reads (.*)\n  Writes (.*)", meshkiln("--help").stdout).groups()
+    assert {".glb", ".vrm", ".bake.json"} < set(reads.split())
+    for listed, words in (reads, ["info", "a.stl"]), (writes, ["convert", model, "-o", "a.vrm"]):
+        error = meshkiln.json(*words, status=1)["error"]
+        assert re.findall(r"\.[\w.]+", error["cause"]) == listed.split()
+    for extension in writes.split():
+        meshkiln("convert", model, "-o", f"out{extension}")
 
 
 def test_an_input_is_never_overwritten(meshkiln, model):

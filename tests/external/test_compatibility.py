@@ -23,6 +23,7 @@ LIBRARY_MADE = [
     "mk_finding",
     "mk_pairing",
     "mk_option",
+    "mk_file_format",
 ]
 
 
