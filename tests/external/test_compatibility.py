@@ -2,12 +2,15 @@
 
 tests/fixtures/published lists it. After adding something, extend the lists (no line is ever dropped) with
     MESHKILN_EXTEND=1 python3 -m pytest tests/external/test_compatibility.py
+At a release, also set MESHKILN_RELEASE=1, which fixes where each struct then ends.
 """
 
 import json
 import os
 import re
+import subprocess
 
+import pytest
 from bakes import Model
 from warning_codes import codes_in_source
 
@@ -43,17 +46,26 @@ def without_parameter_names(declaration):
     )
 
 
+def without_comments(header):
+    return " ".join(re.sub(r"//.*|^#.*", "", header, flags=re.MULTILINE).split())
+
+
+def structs(header):
+    for body, name in re.findall(r"typedef struct \w+ {(.*?)} (\w+);", without_comments(header)):
+        yield name, [field.strip() for field in body.split(";")[:-1]]
+
+
 def declarations(header):
     """A field's type and its place among the fields fix a struct's layout on every platform."""
-    text = " ".join(re.sub(r"//.*|^#.*", "", header, flags=re.MULTILINE).split())
+    text = without_comments(header)
     for prototype in re.findall(r"(?:MK_API|typedef) ([^;{]*\));", text):
         name = re.search(r"(\w+)\(", prototype)[1]
         yield f"function {name}: {without_parameter_names(prototype).replace(name, '', 1)}"
     for body, name in re.findall(r"typedef enum \w+ {(.*?)} (\w+);", text):
         for value, constant in enumerate(re.findall(r"\w[^,]*", body)):
             yield f"enum {name} {value:02}: {constant.strip()}"
-    for body, name in re.findall(r"typedef struct \w+ {(.*?)} (\w+);", text):
-        fields = [without_parameter_names(field.strip()) for field in body.split(";")[:-1]]
+    for name, declared in structs(header):
+        fields = [without_parameter_names(field) for field in declared]
         yield from (f"struct {name} {place:02}: {field}" for place, field in enumerate(fields))
         if fields[0] != "size_t size" and name not in LIBRARY_MADE:
             yield f"struct {name} ends after {len(fields)}"
@@ -63,6 +75,54 @@ def test_the_c_api(root):
     """test_install.py checks that the declared functions are the exported symbols."""
     headers = (root / "include" / "meshkiln").iterdir()
     check(root, "api", [line for path in headers for line in declarations(path.read_text())])
+
+
+def fields_in_old_padding(headers, ends):
+    """An old caller's `size` covers its struct's tail padding, which holds whatever was on its stack.
+
+    `ends` has a struct's name and its count of fields, for each release. The compiler does the layout.
+    """
+    fields = dict(struct for path in headers for struct in structs(path.read_text()))
+    source = [f'#include "{path}"' for path in headers]
+    for name, count in ends:
+        for added in fields[name][count : count + 1]:
+            member = re.search(r"\w+(?=\)\(|[,[]|$)", added)[0]
+            source += [
+                f"struct {name}_{count} {{ {'; '.join(fields[name][:count])}; }};",
+                f"_Static_assert(offsetof({name}, {member}) >= sizeof(struct {name}_{count}),",
+                f'               "in padding: {name}.{member}");',
+            ]
+    command = ["cc", "-fsyntax-only", "-include", "stddef.h", "-xc", "-"]
+    done = subprocess.run(command, input="\n".join(source), capture_output=True, text=True)
+    found = sorted(set(re.findall(r"in padding: ([\w.]+)", done.stderr)))
+    assert found or done.returncode == 0, done.stderr
+    return found
+
+
+def test_no_new_field_lies_in_a_released_structs_padding(root):
+    headers = sorted((root / "include" / "meshkiln").iterdir())
+    path = root / "tests" / "fixtures" / "published" / "struct_ends.txt"
+    ends = {(name, int(count)) for name, count in map(str.split, path.read_text().splitlines())}
+    assert not fields_in_old_padding(headers, ends), "start the new fields with a pointer or a double"
+    if os.environ.get("MESHKILN_RELEASE"):
+        now = [struct for header in headers for struct in structs(header.read_text())]
+        ends |= {(name, len(fields)) for name, fields in now if fields[0] == "size_t size"}
+        path.write_text("".join(f"{name} {count}\n" for name, count in sorted(ends)))
+
+
+@pytest.mark.parametrize(
+    ("added", "found"),
+    [
+        ("int fast;", ["options.fast"]),
+        ("char a[2], b;", ["options.a"]),
+        ("double rate; int fast;", []),
+        ("void (*on_done)(void *user, int status);", []),
+    ],
+)
+def test_the_padding_check_can_fail(tmp_path, added, found):
+    header = tmp_path / "options.h"
+    header.write_text(f"typedef struct options {{ size_t size; int count; {added} }} options;")
+    assert fields_in_old_padding([header], [("options", 2)]) == found
 
 
 def test_flags_and_their_choices(root, meshkiln):
