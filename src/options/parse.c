@@ -1,13 +1,14 @@
 #include "options/parse.h"
 
 #include "base/buffer.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "options/fields.h"
 #include "options/settings.h"
+#include "platform/platform.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 static bool expected(const mk_assignment *a, const char *what)
 {
@@ -15,11 +16,14 @@ static bool expected(const mk_assignment *a, const char *what)
 }
 
 // A finite number at the start of `text`, after any spaces. Returns where it stops; NULL if there is none.
+// mk_parse_double gives up the last bit for speed, and a time must fall exactly on its key.
 static const char *scan_number(const char *text, double *value)
 {
-    text += strspn(text, " \t");
-    const char *end = mk_parse_double(text, text + strlen(text), value);
-    return end && fabs(*value) <= FLT_MAX ? end : NULL;
+    void *locale = mk_os_use_c_locale();
+    char *end;
+    *value = strtod(text, &end);
+    mk_os_restore_locale(locale);
+    return end != text && fabs(*value) <= FLT_MAX ? end : NULL;
 }
 
 static bool scan_vector(const char *text, mk_vec3 *vector)
