@@ -102,9 +102,10 @@ static const mk_option_row load_rows[] = {
     {KEY("influences", "N", "keep the N largest weights of each vertex (default all)"),
      WHOLE_FROM(influences, 1), RECORDED},
 
-    {KEY("unit", "U", "the unit of an OBJ or .x file, such as cm (default m)"),
+    {KEY("unit", "U", "the unit of an OBJ, .x or BVH file, such as cm (default m)"),
      FIELD(metres_per_unit), RANGE(0, FLT_MAX), PARSED_BY(mk_parse_unit), RECORDED},
-    {KEY("up", NULL, "the up axis of an OBJ or .x file (default y)"), CHOICE(up, NAMES("y", "z")), RECORDED},
+    {KEY("up", NULL, "the up axis of an OBJ, .x or BVH file (default y)"),
+     CHOICE(up, NAMES("y", "z")), RECORDED},
     {KEY("ticks-per-second", "N", "default 4800 for .x, and 30 frames for PC2 and OBJ sequences"),
      POSITIVE(ticks_per_second), RECORDED},
     {KEY("text-encoding", "NAME", "of a text format, such as Shift-JIS or UTF-16 (default UTF-8)"),
