@@ -118,19 +118,35 @@ static bool add_all(dressing *d, mk_addition_kind kind)
     return true;
 }
 
-static bool write_map(dressing *d, const char *path)
+// The scene carries the pairs on to the garments of a bake's variants.
+static bool keep_pairs(dressing *d)
 {
-    mk_job *job = d->job;
-    mk_buffer text = mk_buffer_make(job, &d->pool);
-    const char *folder = mk_path_folder(job, &d->pool, path), *name = mk_path_name(path);
-    if (!folder || !mk_format_bone_map(&text, &d->record))
-        return false;
-    const mk_source_list *read = &d->wearer.scene->sources;
-    mk_commit commit = {.inputs = read->files.items, .input_count = read->files.count};
-    mk_output *output = mk_output_begin(job, folder, name);
-    bool written = output && mk_output_put(job, output, name, mk_buffer_bytes(&text)) &&
+    mk_scene *scene = d->wearer.scene;
+    mk_buffer text = mk_buffer_make(d->job, &scene->pool);
+    return !d->options->write_bone_map ||
+           (mk_format_bone_map(&text, &d->record) && (scene->bone_map = mk_buffer_text(&text)));
+}
+
+static bool recall_pairs(dressing *d)
+{
+    const char *text = d->wearer.scene->bone_map;
+    return !text || mk_parse_bone_map(d->job, &d->pool, (mk_bytes){text, strlen(text)}, &d->record);
+}
+
+bool mk_write_bone_map(mk_job *job, const mk_scene *scene, const mk_load_options *options)
+{
+    if (!options->write_bone_map || !scene->bone_map)
+        return true;
+    mk_pool pool = mk_pool_make(job);
+    const char *folder = mk_path_folder(job, &pool, options->write_bone_map);
+    const char *name = mk_path_name(options->write_bone_map);
+    mk_commit commit = {.inputs = scene->sources.files.items, .input_count = scene->sources.files.count};
+    mk_output *output = folder ? mk_output_begin(job, folder, name) : NULL;
+    bool written = output &&
+                   mk_output_put(job, output, name, (mk_bytes){scene->bone_map, strlen(scene->bone_map)}) &&
                    mk_output_commit(job, output, &commit);
     mk_output_end(output);
+    mk_pool_free(&pool);
     return written;
 }
 
@@ -169,8 +185,8 @@ static bool dress(dressing *d)
                                           scene->instances.count > d->wearer.body_instances);
     return select_and_hide(d) && (!trims || mk_trim_skins(d->job, scene)) &&
            (!options->combine || mk_combine(d->job, scene)) &&
-           mk_scene_validate(d->job, scene, options->allow_nan) &&
-           (!options->write_bone_map || write_map(d, options->write_bone_map));
+           mk_scene_validate(d->job, scene, options->allow_nan) && keep_pairs(d) &&
+           mk_write_bone_map(d->job, scene, options);
 }
 
 bool mk_dress_loaded(mk_job *job, mk_scene **scene, const mk_load_options *options)
@@ -195,7 +211,7 @@ bool mk_wear_file(mk_job *job, mk_scene *scene, const char *path, const mk_load_
     silence_absent_images(job, scene);
     bool worn = !options->bone_map || read_map(&d, options->bone_map, &d.shared_map);
     mk_fitting fitting = fitting_for(&d, &(mk_addition){0}, &d.shared_map);
-    worn = worn && add_file(&d, path, MK_WEAR, &fitting, false) &&
+    worn = worn && recall_pairs(&d) && add_file(&d, path, MK_WEAR, &fitting, false) && keep_pairs(&d) &&
            mk_scene_validate(job, scene, options->allow_nan);
     mk_pool_free(&d.pool);
     return worn;

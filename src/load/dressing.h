@@ -11,5 +11,7 @@ bool mk_dress_loaded(mk_job *job, mk_scene **scene, const mk_load_options *optio
 
 // Puts one more garment file on a scene, all of which counts as the body. Its instances come last.
 bool mk_wear_file(mk_job *job, mk_scene *scene, const char *path, const mk_load_options *options);
+// Saves the pairs of all that the scene has been dressed in, if the options ask for them.
+bool mk_write_bone_map(mk_job *job, const mk_scene *scene, const mk_load_options *options);
 
 #endif

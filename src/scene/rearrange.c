@@ -140,7 +140,8 @@ mk_scene *mk_scene_clone(mk_job *job, const mk_scene *scene)
     clone->file_scale = scene->file_scale;
     clone->file_axes_in_root = scene->file_axes_in_root;
     if (mk_scene_append(job, clone, scene) &&
-        (!scene->title || (clone->title = mk_name_copy(job, &clone->pool, scene->title))))
+        (!scene->title || (clone->title = mk_name_copy(job, &clone->pool, scene->title))) &&
+        (!scene->bone_map || (clone->bone_map = mk_format(job, &clone->pool, "%s", scene->bone_map))))
         return clone;
     mk_scene_destroy(clone);
     return NULL;

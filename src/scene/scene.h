@@ -85,6 +85,7 @@ struct mk_scene {
     mk_source_list sources;
     const mk_recipe *recipe; // the scene holds a reference; NULL if it was built in code
     bool edited;             // since it was loaded, so the recipe would not make it again
+    const char *bone_map;    // the pairs made so far, as JSON, if the recipe has them written
     const char *title;       // what to call a bake of it; NULL if the first file's stem will do
 
     // How the first file became the scene, for a point cache that is in that file's coordinates.
