@@ -33,8 +33,8 @@ static bool may_turn(const mk_scene *scene, const mk_clip *clip, const mk_track 
 // Nearly every bake is spared the walk.
 static bool anything_may_turn(const mk_bake_plan *plan)
 {
-    for (uint32_t c = 0; c < plan->manifest.clip_count; c++) {
-        const mk_clip *clip = mk_clip_at(plan->scene, plan->manifest.clips[c].source_clip);
+    for (uint32_t c = 0; c < plan->clip_count; c++) {
+        const mk_clip *clip = mk_clip_at(plan->scene, plan->clips[c].source_clip);
         for (uint32_t t = 0; clip && t < clip->tracks.count; t++)
             if (may_turn(plan->scene, clip, &clip->tracks.items[t]))
                 return true;
@@ -56,17 +56,17 @@ static bool begin_walk(walk *w, mk_job *job, const mk_bake_plan *plan)
 // False past the last baked frame, and when cancelled.
 static bool pose_next_frame(walk *w)
 {
-    const mk_manifest *manifest = &w->plan->manifest;
-    if (w->next_clip == manifest->clip_count)
+    const mk_bake_plan *plan = w->plan;
+    if (w->next_clip == plan->clip_count)
         return false;
-    const mk_manifest_clip *clip = w->clip = &manifest->clips[w->next_clip];
+    const mk_manifest_clip *clip = w->clip = &plan->clips[w->next_clip];
     mk_pose_sample(&w->pose, mk_clip_at(w->plan->scene, clip->source_clip),
                    clip->start + mk_frame_time(clip, w->next_frame));
     if (++w->next_frame == clip->frame_count) {
         w->next_frame = 0;
         w->next_clip++;
     }
-    return mk_progress(w->job, "checking winding", (double)w->next_clip / manifest->clip_count);
+    return mk_progress(w->job, "checking winding", (double)w->next_clip / plan->clip_count);
 }
 
 static facing facing_of(const walk *w, uint32_t instance)

@@ -64,3 +64,13 @@ uint32_t mk_texel_bytes(mk_precision precision)
 {
     return precision == MK_PRECISION_FLOAT ? 16 : precision == MK_PRECISION_8BIT ? 4 : 8;
 }
+
+uint32_t mk_texture_width(const mk_manifest *manifest, mk_texture_kind kind)
+{
+    return kind == MK_BAKED_BONE ? manifest->bones.width : manifest->width;
+}
+
+uint32_t mk_texture_rows(const mk_manifest *manifest, mk_texture_kind kind)
+{
+    return kind == MK_BAKED_BONE ? manifest->bones.rows_per_frame : manifest->rows_per_frame;
+}

@@ -21,6 +21,10 @@ uint32_t mk_page_frames(const mk_manifest *manifest, uint32_t page);
 // The last clip that starts at or before the frame.
 uint32_t mk_clip_of_frame(const mk_manifest *manifest, uint32_t frame);
 
+// Of one frame of an animated texture.
+uint32_t mk_texture_width(const mk_manifest *manifest, mk_texture_kind kind);
+uint32_t mk_texture_rows(const mk_manifest *manifest, mk_texture_kind kind);
+
 // On the GPU, where RGB counts as RGBA.
 uint32_t mk_texel_bytes(mk_precision precision);
 

@@ -19,10 +19,19 @@ const char *mk_target_name(mk_target target)
     return mk_target_names[target];
 }
 
-const char *mk_texture_name(mk_texture_kind kind)
+bool mk_manifest_has(const mk_manifest *manifest, mk_texture_kind channel)
 {
-    static const char *const names[] = {"position", "normal", "tangent", "bone", "skin"};
-    return names[kind];
+    const mk_manifest_bones *bones = &manifest->bones;
+    const bool skinned[MK_BAKED_CHANNELS] = {bones->count > 0, bones->normals, bones->tangents};
+    return skinned[channel] || manifest->textures[channel].page_count > 0;
+}
+
+uint64_t mk_total_frames(const mk_manifest_clip *clips, uint32_t count)
+{
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += clips[i].frame_count;
+    return total;
 }
 
 mk_baked_clip mk_public_clip(const mk_manifest_clip *clip)

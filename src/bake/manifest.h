@@ -2,6 +2,7 @@
 #ifndef MK_BAKE_MANIFEST_H
 #define MK_BAKE_MANIFEST_H
 
+#include "bake/channels.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "math/affine.h"
@@ -10,18 +11,9 @@
 
 enum {
     MK_FORMAT_VERSION = 1,
-    MK_LOOKUP_BASE = 1024, // slot = u + MK_LOOKUP_BASE * v
+    MK_MOST_SIDE = 1 << 24, // of a texture, and the most that a word of the skin table can count
+    MK_LOOKUP_BASE = 1024,  // slot = u + MK_LOOKUP_BASE * v
 };
-
-// The first three are a slot's attributes.
-typedef enum mk_texture_kind {
-    MK_BAKED_POSITION,
-    MK_BAKED_NORMAL,
-    MK_BAKED_TANGENT,
-    MK_BAKED_BONE,
-    MK_BAKED_SKIN,
-    MK_BAKED_KINDS,
-} mk_texture_kind;
 
 typedef struct mk_page {
     const char *files[2]; // the second only for split16
@@ -94,11 +86,14 @@ typedef struct mk_manifest_variant {
     uint32_t lod_count;
 } mk_manifest_variant;
 
-// `requires` is not held: it follows from the rest.
+typedef struct mk_bake_kind mk_bake_kind;
+
+// `mode` and `requires` are not held: they follow from the kind and the rest.
+//
+// While a bake is made, its kind fills in the textures and the clips, and pipeline/bake_manifest.c the rest.
 typedef struct mk_manifest {
-    mk_bake_mode mode; // vertex or bone
+    const mk_bake_kind *kind;
     mk_target target;
-    mk_layout layout;
     mk_affine from_gltf; // with no translation
     bool flip_v;
 
@@ -144,7 +139,10 @@ bool mk_manifest_owned_files(mk_job *job, mk_pool *pool, mk_bytes text, bool *is
 const char *mk_mode_name(mk_bake_mode mode);
 const char *mk_precision_name(mk_precision precision);
 const char *mk_target_name(mk_target target);
-const char *mk_texture_name(mk_texture_kind kind);
+
+// Whether playback animates that channel, from a texture of its own or by bones.
+bool mk_manifest_has(const mk_manifest *manifest, mk_texture_kind channel);
+uint64_t mk_total_frames(const mk_manifest_clip *clips, uint32_t count);
 
 // It shares the name.
 mk_baked_clip mk_public_clip(const mk_manifest_clip *clip);

@@ -1,5 +1,6 @@
 #include "bake/manifest.h"
 
+#include "bake/kinds/kind.h"
 #include "bake/manifest_fields.h"
 #include "base/text.h"
 #include "options/targets.h"
@@ -8,7 +9,6 @@
 #include <string.h>
 
 enum {
-    MOST_SIDE = 1 << 24, // of a texture, and the most that a word of the skin table can count
     MOST_FRAMES = 1 << 30,
 };
 
@@ -24,6 +24,44 @@ static bool has_our_format(const json_t *root)
     return is_text(json_object_get(root, "format"), "meshkiln-bake");
 }
 
+static const mk_bake_kind *kind_that_requires(const char *word)
+{
+    for (const mk_bake_kind *const *kind = mk_bake_kinds; *kind; kind++)
+        if ((*kind)->required_word && strcmp((*kind)->required_word, word) == 0)
+            return *kind;
+    return NULL;
+}
+
+static bool read_kind(const mk_field *root, mk_manifest *manifest)
+{
+    mk_layout layout = MK_LAYOUT_MESHKILN;
+    mk_field words = AT(root, "requires"), mode = AT(root, "mode");
+    for (uint32_t i = 0, count = mk_field_length(&words); i < count; i++) {
+        const char *word = mk_field_text(mk_field_item(&words, i));
+        const mk_bake_kind *named = kind_that_requires(word);
+        if (strcmp(word, "root-motion") == 0)
+            manifest->root_motion = true;
+        else if (!named)
+            return mk_fail(root->job, MK_ERROR_UNSUPPORTED,
+                           "the bake requires '%.200s', which this meshkiln does not know; update it", word);
+        else if (mk_is_foreign(named))
+            layout = named->layout;
+    }
+    bool mode_is_known = false;
+    for (const mk_bake_kind *const *kind = mk_bake_kinds; *kind; kind++) {
+        if (!is_text(mode.value, mk_mode_name((*kind)->mode)))
+            continue;
+        mode_is_known = true;
+        if ((*kind)->layout == layout) {
+            manifest->kind = *kind;
+            return true;
+        }
+    }
+    mk_field_fail(&mode, mode_is_known ? "must be \"vertex\" in another tool's layout"
+                                       : "must be \"vertex\" or \"bone\"");
+    return false;
+}
+
 // Before anything else, as a newer manifest may differ in any other way.
 static bool read_version(const mk_field *root, mk_manifest *manifest)
 {
@@ -35,25 +73,8 @@ static bool read_version(const mk_field *root, mk_manifest *manifest)
             root->job, MK_ERROR_UNSUPPORTED,
             "the bake is of format version %u, and this meshkiln reads up to version %d; update it", version,
             MK_FORMAT_VERSION);
-    mk_field words = AT(root, "requires");
-    for (uint32_t i = 0, count = mk_field_length(&words); i < count; i++) {
-        const char *word = mk_field_text(mk_field_item(&words, i));
-        if (strcmp(word, "root-motion") == 0)
-            manifest->root_motion = true;
-        else if (strcmp(word, "layout-epic") == 0)
-            manifest->layout = MK_LAYOUT_EPIC;
-        else if (strcmp(word, "layout-openvat") == 0)
-            manifest->layout = MK_LAYOUT_OPENVAT;
-        else if (strcmp(word, "bones") != 0)
-            return mk_fail(root->job, MK_ERROR_UNSUPPORTED,
-                           "the bake requires '%.200s', which this meshkiln does not know; update it", word);
-    }
-    mk_field mode = AT(root, "mode");
-    manifest->mode = is_text(mode.value, "bone") ? MK_MODE_BONE : MK_MODE_VERTEX;
-    if (!is_text(mode.value, mk_mode_name(manifest->mode)))
-        return mk_field_fail(&mode, "must be \"vertex\" or \"bone\"");
-    if (manifest->layout != MK_LAYOUT_MESHKILN && manifest->mode != MK_MODE_VERTEX)
-        return mk_field_fail(&mode, "must be \"vertex\" in another tool's layout");
+    if (!read_kind(root, manifest))
+        return false;
     // A target that we do not know changes nothing: `space` says all that decoding needs.
     for (mk_target target = 0; target < (mk_target)MK_TARGET_COUNT; target++)
         if (is_text(AT(root, "target").value, mk_target_name(target)))
@@ -101,48 +122,21 @@ static void read_source(mk_field source, mk_manifest *manifest)
         manifest->source_options = mk_buffer_text(&text);
 }
 
-static void read_bones(mk_field field, mk_manifest *manifest)
-{
-    mk_manifest_bones *bones = &manifest->bones;
-    bones->index_bits = mk_field_whole(AT(&field, "index_bits"), 0, 23);
-    bones->count = mk_field_whole(AT(&field, "count"), 1, 1U << bones->index_bits);
-    bones->texels = mk_field_whole(AT(&field, "texels"), 2, 4);
-    bones->width = mk_field_whole(AT(&field, "width"), 1, MOST_SIDE);
-    uint32_t rows = (bones->count * bones->texels + bones->width - 1) / bones->width;
-    bones->rows_per_frame = mk_field_whole(AT(&field, "rows_per_frame"), rows, MOST_SIDE);
-    bones->translation_scale = mk_field_vec3(AT(&field, "translation_scale"));
-    bones->translation_bias = mk_field_vec3(AT(&field, "translation_bias"));
-    bones->stretch_scale = mk_field_float(AT(&field, "stretch_scale"));
-    if (AT(&field, "misfit").value)
-        bones->misfit = (float)mk_field_number(AT(&field, "misfit"), 0);
-    bones->skin_width = mk_field_whole(AT(&field, "skin_width"), 1, MOST_SIDE);
-    bones->point_texels = mk_field_whole(AT(&field, "point_texels"), 2, 3);
-    bones->point_scale = mk_field_vec3(AT(&field, "point_scale"));
-    bones->point_bias = mk_field_vec3(AT(&field, "point_bias"));
-    bones->normals = mk_field_flag(AT(&field, "normals"));
-    bones->tangents = mk_field_flag(AT(&field, "tangents"));
-    bones->influences = mk_field_whole(AT(&field, "influences"), 1, bones->count);
-    bones->inline_influences = mk_field_whole(AT(&field, "inline_influences"), 0, bones->influences);
-    bones->residue_slots = mk_field_whole(AT(&field, "residue_slots"), 0, manifest->slots);
-}
-
-static void read_layout(const mk_field *root, mk_manifest *manifest)
+static mk_texture_needs read_layout(const mk_field *root, mk_manifest *manifest)
 {
     manifest->mesh = mk_field_path(AT(root, "mesh"));
     manifest->lookup_uv = mk_field_whole(AT(root, "lookup_uv"), 0, 7);
     manifest->slots = mk_field_whole(AT(root, "slots"), 1, INT32_MAX);
-    uint32_t entries = manifest->slots;
-    if (manifest->mode == MK_MODE_BONE) {
-        read_bones(AT(root, "bones"), manifest);
-        entries = manifest->bones.residue_slots;
-    }
-    manifest->width = mk_field_whole(AT(root, "width"), entries > 0, MOST_SIDE);
+    mk_texture_needs needs = manifest->kind->read(root, manifest);
+    uint32_t entries = needs.slots;
+    manifest->width = mk_field_whole(AT(root, "width"), entries > 0, MK_MOST_SIDE);
     uint32_t rows = entries ? (entries - 1) / manifest->width + 1 : 0;
-    manifest->rows_per_frame = mk_field_whole(AT(root, "rows_per_frame"), rows, MOST_SIDE);
+    manifest->rows_per_frame = mk_field_whole(AT(root, "rows_per_frame"), rows, MK_MOST_SIDE);
     manifest->frames_per_page = mk_field_whole(AT(root, "frames_per_page"), 1, MOST_FRAMES);
     manifest->texture_bytes = mk_field_size(AT(root, "texture_bytes"));
     if (AT(root, "error_budget").value)
         manifest->error_budget = mk_field_number(AT(root, "error_budget"), 0);
+    return needs;
 }
 
 static void read_texture(mk_field field, uint32_t least_pages, mk_manifest_texture *texture)
@@ -168,22 +162,19 @@ static void read_texture(mk_field field, uint32_t least_pages, mk_manifest_textu
     }
 }
 
-static void read_textures(mk_field textures, mk_manifest *manifest)
+static void read_textures(mk_field textures, const mk_texture_needs *needs, mk_manifest *manifest)
 {
     uint32_t pages = 1;
     for (uint32_t i = 0; i < manifest->clip_count && !mk_job_failed(textures.job); i++) {
         uint32_t last = manifest->clips[i].first_frame + manifest->clips[i].frame_count - 1;
         pages = MK_MAX(pages, last / manifest->frames_per_page + 1);
     }
-    const mk_manifest_bones *bones = &manifest->bones;
-    bool vertex_mode = manifest->mode == MK_MODE_VERTEX, residue = bones->residue_slots > 0;
-    const bool needed[MK_BAKED_KINDS] = {vertex_mode || residue, residue && bones->normals,
-                                         residue && bones->tangents, !vertex_mode, !vertex_mode};
     for (mk_texture_kind kind = 0; kind < MK_BAKED_KINDS; kind++) {
         mk_field field = AT(&textures, mk_texture_name(kind));
-        if (needed[kind] || (vertex_mode && kind <= MK_BAKED_TANGENT && field.value))
+        if (needs->required[kind] || (needs->any_channel && kind < MK_BAKED_CHANNELS && field.value))
             read_texture(field, kind == MK_BAKED_SKIN ? 1 : pages, &manifest->textures[kind]);
-        if (needed[kind] && kind == MK_BAKED_SKIN && manifest->textures[kind].precision != MK_PRECISION_8BIT)
+        if (needs->required[kind] && kind == MK_BAKED_SKIN &&
+            manifest->textures[kind].precision != MK_PRECISION_8BIT)
             mk_field_fail(&field, "must be \"8bit\"");
     }
 }
@@ -340,7 +331,7 @@ static void read_body(const mk_field *root, mk_manifest *manifest)
 {
     read_space(AT(root, "space"), manifest);
     read_source(AT(root, "source"), manifest);
-    read_layout(root, manifest);
+    mk_texture_needs needs = read_layout(root, manifest);
     manifest->sockets = read_strings(AT(root, "sockets"), mk_field_text, &manifest->socket_count);
     mk_field clips = AT(root, "clips");
     manifest->clips = mk_field_items(&clips, sizeof(mk_manifest_clip), &manifest->clip_count);
@@ -348,7 +339,7 @@ static void read_body(const mk_field *root, mk_manifest *manifest)
         mk_field_fail(&clips, "must hold at least one clip");
     for (uint32_t i = 0; i < manifest->clip_count && !mk_job_failed(root->job); i++)
         read_clip(mk_field_item(&clips, i), manifest, &manifest->clips[i]);
-    read_textures(AT(root, "textures"), manifest);
+    read_textures(AT(root, "textures"), &needs, manifest);
     manifest->lods = read_lods(AT(root, "lods"), &manifest->lod_count);
     read_parts(AT(root, "parts"), manifest);
     read_variants(AT(root, "variants"), manifest);

@@ -1,6 +1,7 @@
 // The manifest is laid out by hand, so that a vector or a track stays on one line.
 #include "bake/manifest.h"
 
+#include "bake/kinds/kind.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -104,17 +105,15 @@ static void put_strings(writer *out, const char *before, const char *const *stri
 
 static void put_head(writer *out, const mk_manifest *manifest)
 {
-    const char *required[3];
+    const char *required[2];
     uint32_t count = 0;
-    if (manifest->mode == MK_MODE_BONE)
-        required[count++] = "bones";
-    if (manifest->layout != MK_LAYOUT_MESHKILN)
-        required[count++] = manifest->layout == MK_LAYOUT_EPIC ? "layout-epic" : "layout-openvat";
+    if (manifest->kind->required_word)
+        required[count++] = manifest->kind->required_word;
     if (manifest->root_motion)
         required[count++] = "root-motion";
     put_whole(out, "{\n  \"format\": \"meshkiln-bake\", \"version\": ", MK_FORMAT_VERSION);
     put_strings(out, ", \"requires\": ", required, count);
-    put_string(out, ", \"mode\": ", mk_mode_name(manifest->mode));
+    put_string(out, ", \"mode\": ", mk_mode_name(manifest->kind->mode));
     put_string(out, ", \"target\": ", mk_target_name(manifest->target));
 
     const mk_affine *m = &manifest->from_gltf;
@@ -290,7 +289,7 @@ bool mk_manifest_write(mk_job *job, mk_pool *pool, const mk_manifest *manifest, 
     put_whole(&out, ", \"width\": ", manifest->width);
     put_whole(&out, ", \"rows_per_frame\": ", manifest->rows_per_frame);
     put_whole(&out, ", \"frames_per_page\": ", manifest->frames_per_page);
-    if (manifest->mode == MK_MODE_BONE)
+    if (manifest->bones.count > 0)
         put_bones(&out, &manifest->bones);
     put_textures(&out, manifest);
     if (manifest->socket_count)

@@ -1,6 +1,7 @@
 // The error bound. A clip is cut into short spans at its baked frames and the source's keys (spans.h), so
-// that within one both move smoothly. The frames at either side are packed and unpacked as the writer and a
-// decoder would, played as a shader would, and compared with the source at five evenly spaced times.
+// that within one both move smoothly. The design's kind packs and unpacks the frames at either side as its
+// writer and a decoder would, and plays them as a shader would. That is compared with the source at five
+// evenly spaced times.
 //
 // Between two samples a smooth error rises above the straight line by at most an eighth of its second
 // difference. So a slot's bound over a span is its largest sample, plus twice that much, plus what an
@@ -8,20 +9,13 @@
 // depend on their number.
 #include "bake/measure.h"
 
+#include "bake/kinds/kind.h"
 #include "base/parallel.h"
 
 enum {
     PARTS = 4, // of a span
     SPANS_A_TASK = 8,
 };
-
-// One frame, as a decoder reads it.
-typedef struct stored_frame {
-    uint32_t number;
-    mk_bone_key *keys;
-    mk_surface residue;
-    mk_vec3 correction; // for root motion
-} stored_frame;
 
 // One slot's errors over the span so far.
 typedef struct slot_history {
@@ -30,10 +24,9 @@ typedef struct slot_history {
 } slot_history;
 
 typedef struct worker_state {
-    mk_residue_finder finder;
-    stored_frame frames[2]; // an even and an odd one
-    mk_planes entries;      // room for one frame of the bone texture
-    mk_affine *bones;
+    const mk_replay *replay;
+    uint32_t frames[2];           // the even and the odd one that it has stored
+    mk_vec3 corrections[2];       // at those, for root motion
     mk_vec3 *positions, *normals; // decoded, in canonical space
     slot_history *histories;
     float *slot_errors;
@@ -46,124 +39,31 @@ typedef struct worker_state {
 typedef struct measure_task {
     const mk_bake_plan *plan;
     const mk_measure_request *request;
-    mk_affine to_gltf;
-    mk_planes entries; // all of the clip's, rounded, where a frame depends on its neighbours; else none
+    const mk_kind_measure *kind;
     mk_spans spans;
     uint32_t items, next_item; // runs of spans, and the one that the workers begin with
-    bool normals, residue;
+    bool normals;
     float bend_share;
     float rounding; // what floats alone may add
     worker_state *workers;
     atomic_bool given_up;
 } measure_task;
 
-static void round_in_place(const measure_task *task, uint32_t texture, mk_planes values, size_t count)
-{
-    const size_t most = 1 << 20;
-    for (size_t first = 0; first < count; first += most) {
-        mk_planes part = mk_planes_from(values, first);
-        mk_round_trip(
-            &task->request->design->set.textures[texture].packing, task->plan->kernels,
-            &(mk_texels){.values = part, .decoded = part, .count = (uint32_t)MK_MIN(count - first, most)});
-    }
-}
-
 static mk_vec3 sampled_correction(const mk_bake_plan *plan, const worker_state *state)
 {
-    return plan->correct
-               ? plan->correct(plan->correct_argument, mk_sampled_pose(state->finder.space)).translation
+    return plan->root_motion.correct
+               ? plan->root_motion.correct(plan->root_motion.argument, mk_sampled_pose(state->replay->space))
+                     .translation
                : mk_v3(0, 0, 0);
 }
 
-static void load_bones(const measure_task *task, worker_state *state, uint32_t number, mk_bone_key *keys)
+static void store_frame(const measure_task *task, worker_state *state, uint32_t frame)
 {
-    const mk_design *design = task->request->design;
-    const mk_manifest_bones *bones = &design->bones;
-    size_t count = (size_t)bones->count * bones->texels;
-    mk_planes entries = state->entries;
-    if (mk_bones_may_vanish(bones)) {
-        entries = mk_planes_from(task->entries, number * count);
-    } else {
-        mk_pose_rig(&state->finder.poser, task->request->clip, mk_frame_time(task->request->frames, number));
-        mk_encode_bones(design, state->finder.poser.bones, NULL, entries);
-        round_in_place(task, design->set.count - 1, entries, count);
-    }
-    for (size_t bone = 0; bone < bones->count; bone++) {
-        mk_vec3 values[MK_MOST_BONE_TEXELS] = {0};
-        for (size_t i = 0; i < bones->texels; i++)
-            values[i] = mk_planes_get(entries, bone * bones->texels + i);
-        keys[bone] = mk_bone_key_decode(bones, values);
-    }
-}
-
-static const stored_frame *load_frame(const measure_task *task, worker_state *state, uint32_t number)
-{
-    stored_frame *frame = &state->frames[number % 2];
-    if (frame->number == number)
-        return frame;
-    const mk_measure_request *request = task->request;
-    double time = mk_frame_time(request->frames, number);
-    if (request->design->rig)
-        load_bones(task, state, number, frame->keys);
-    if (task->residue) {
-        mk_find_residue(&state->finder, request->clip, time, &frame->residue);
-        round_in_place(task, MK_BAKED_POSITION, frame->residue.position, request->subset->count);
-        if (task->normals)
-            round_in_place(task, MK_BAKED_NORMAL, frame->residue.normal, request->subset->count);
-    } else if (task->plan->correct) {
-        mk_sample_begin(state->finder.space, request->frames->source_clip, request->frames->start + time,
-                        false);
-    }
-    frame->correction = sampled_correction(task->plan, state);
-    frame->number = number;
-    return frame;
-}
-
-static mk_vec3 mix_planes(mk_planes a, mk_planes b, uint32_t index, float blend)
-{
-    return mk_lerp(mk_planes_get(a, index), mk_planes_get(b, index), blend);
-}
-
-static void decode_vertices(const measure_task *task, worker_state *state, const mk_surface *a,
-                            const mk_surface *b, float blend, bool normals)
-{
-    const mk_subset *subset = task->request->subset;
-    for (uint32_t i = 0; i < subset->count; i++) {
-        state->positions[i] = mk_add(mk_planes_get(task->plan->first.position, mk_subset_slot(subset, i)),
-                                     mix_planes(a->position, b->position, i, blend));
-        if (normals)
-            state->normals[i] = mix_planes(a->normal, b->normal, i, blend);
-    }
-}
-
-static void decode_bones(const measure_task *task, worker_state *state, const stored_frame *a,
-                         const stored_frame *b, float blend, bool normals)
-{
-    const mk_design *design = task->request->design;
-    const mk_binding *binding = &design->binding;
-    const mk_subset *subset = task->request->subset;
-    float least_volume =
-        mk_bones_may_vanish(&design->bones) ? 1e-3f * fabsf(mk_affine_determinant(&task->to_gltf)) : 0;
-    for (uint32_t bone = 0; bone < binding->bone_count; bone++) {
-        mk_affine matrix = mk_bone_between(&a->keys[bone], &b->keys[bone], blend, binding->pivots[bone]);
-        state->bones[bone] = mk_affine_mul(&task->to_gltf, &matrix);
-    }
-    for (uint32_t i = 0; i < subset->count; i++) {
-        uint32_t slot = mk_subset_slot(subset, i);
-        bool residue = design->has_residue[slot];
-        mk_affine matrix = mk_binding_matrix(binding, slot, state->bones);
-        mk_vec3 rest = binding->rest[slot];
-        if (residue)
-            rest = mk_add(rest, mix_planes(a->residue.position, b->residue.position, i, blend));
-        state->positions[i] = mk_affine_point(&matrix, rest);
-        if (!normals)
-            continue;
-        mk_affine for_normals = mk_affine_for_normals(&matrix);
-        mk_vec3 normal =
-            residue ? mix_planes(a->residue.normal, b->residue.normal, i, blend) : binding->normals[slot];
-        bool vanished = least_volume > 0 && fabsf(mk_affine_determinant(&matrix)) < least_volume;
-        state->normals[i] = vanished ? mk_v3(0, 0, 0) : mk_affine_vector(&for_normals, normal);
-    }
+    if (state->frames[frame % 2] == frame)
+        return;
+    task->kind->store(state->replay, frame);
+    state->frames[frame % 2] = frame;
+    state->corrections[frame % 2] = sampled_correction(task->plan, state);
 }
 
 // `track_error` is that of the root motion.
@@ -197,22 +97,22 @@ static void sample_span(const measure_task *task, worker_state *state, mk_span s
     mk_cursor pair = mk_cursor_at(request->frames, (span.from + span.to) / 2),
               now = mk_cursor_at(request->frames, time);
     float blend = now.a == pair.a ? now.blend : (float)(now.a > pair.a);
-    const stored_frame *a = load_frame(task, state, pair.a), *b = load_frame(task, state, pair.b);
+    store_frame(task, state, pair.a);
+    store_frame(task, state, pair.b);
     bool normals = task->normals && part % 2 == 0;
-    if (request->design->rig)
-        decode_bones(task, state, a, b, blend, normals);
-    else
-        decode_vertices(task, state, &a->residue, &b->residue, blend, normals);
+    task->kind->play(state->replay, (mk_cursor){pair.a, pair.b, blend}, state->positions,
+                     normals ? state->normals : NULL);
     if (request->depth != MK_MEASURE_POSITIONS)
         state->bounds =
             mk_box_union(state->bounds, mk_box_of_points(state->positions, request->subset->count));
     if (request->depth == MK_MEASURE_BOUNDS)
         return;
-    mk_sample_begin(state->finder.space, request->frames->source_clip, request->frames->start + time,
+    mk_sample_begin(state->replay->space, request->frames->source_clip, request->frames->start + time,
                     normals);
     mk_vec3 track_error =
-        mk_sub(sampled_correction(task->plan, state), mk_lerp(a->correction, b->correction, blend));
-    for (mk_tile tile; mk_sample_next(state->finder.space, &tile);)
+        mk_sub(sampled_correction(task->plan, state),
+               mk_lerp(state->corrections[pair.a % 2], state->corrections[pair.b % 2], blend));
+    for (mk_tile tile; mk_sample_next(state->replay->space, &tile);)
         compare_tile(state, &tile, part, track_error);
 }
 
@@ -271,25 +171,28 @@ static bool measure_all(mk_job *job, measure_task *task)
                            task);
 }
 
-static bool worker_init(mk_job *job, mk_pool *pool, const measure_task *task, worker_state *state)
+static bool worker_init(mk_job *job, mk_pool *pool, const measure_task *task, mk_replay *replay,
+                        worker_state *state)
 {
     const mk_measure_request *request = task->request;
-    uint32_t count = request->subset->count, bones = request->design->bones.count;
-    for (size_t i = 0; i < 2; i++) {
-        state->frames[i] = (stored_frame){.number = MK_NONE, .keys = MK_NEW(job, pool, mk_bone_key, bones)};
-        if (task->residue &&
-            !mk_surface_init(job, pool, &state->frames[i].residue, count, task->normals, false))
+    uint32_t count = request->subset->count;
+    *replay = (mk_replay){.plan = task->plan,
+                          .design = request->design,
+                          .subset = request->subset,
+                          .clip = request->clip,
+                          .frames = request->frames,
+                          .space = mk_sample_space_create(job, pool, request->subset->sampler)};
+    for (size_t i = 0; request->design->stored_slots > 0 && i < 2; i++)
+        if (!mk_surface_init(job, pool, &replay->stored[i], count, task->normals, false))
             return false;
-    }
-    state->bones = MK_NEW(job, pool, mk_affine, bones);
-    state->positions = MK_NEW(job, pool, mk_vec3, count);
-    state->normals = MK_NEW(job, pool, mk_vec3, task->normals ? count : 0);
-    state->histories = MK_NEW(job, pool, slot_history, count);
-    state->slot_errors = MK_NEW(job, pool, float, count);
-    state->bounds = mk_box_empty();
-    return !mk_job_failed(job) &&
-           mk_planes_init(job, pool, &state->entries, (size_t)bones * request->design->bones.texels) &&
-           mk_residue_finder_init(job, pool, task->plan, request->design, request->subset, &state->finder);
+    *state = (worker_state){.replay = replay,
+                            .frames = {MK_NONE, MK_NONE},
+                            .positions = MK_NEW(job, pool, mk_vec3, count),
+                            .normals = MK_NEW(job, pool, mk_vec3, task->normals ? count : 0),
+                            .histories = MK_NEW(job, pool, slot_history, count),
+                            .slot_errors = MK_NEW(job, pool, float, count),
+                            .bounds = mk_box_empty()};
+    return !mk_job_failed(job);
 }
 
 static void sum_up(const measure_task *task, uint32_t worker_count, mk_measurement *result)
@@ -307,7 +210,7 @@ static void sum_up(const measure_task *task, uint32_t worker_count, mk_measureme
         for (uint32_t i = 0; request->slot_errors && i < request->subset->count; i++)
             request->slot_errors[i] = fmaxf(request->slot_errors[i], state->slot_errors[i]);
     }
-    result->bounds = mk_affine_box(&task->plan->manifest.from_gltf, result->bounds);
+    result->bounds = mk_affine_box(&task->plan->from_gltf, result->bounds);
     result->normal_error = task->normals ? 2 * asin(fmin(chord / 2, 1)) / MK_RADIANS_PER_DEGREE : -1;
 }
 
@@ -330,23 +233,17 @@ static float bend_share(const mk_scene *scene)
 static bool run(mk_job *job, mk_pool *pool, measure_task *task, mk_measurement *result)
 {
     const mk_measure_request *request = task->request;
-    const mk_design *design = request->design;
     if (!mk_list_spans(job, pool, request->frames, request->breakpoints, &task->spans))
         return false;
-    if (mk_bones_may_vanish(&design->bones)) {
-        if (!mk_design_bone_entries(job, pool, task->plan, design, request->clip, request->frames,
-                                    &task->entries))
-            return false;
-        round_in_place(task, design->set.count - 1, task->entries,
-                       (size_t)design->bones.count * design->bones.texels * request->frames->frame_count);
-    }
     task->items = (task->spans.count + SPANS_A_TASK - 1) / SPANS_A_TASK;
     uint32_t worker_count = mk_worker_count(job, task->items);
     task->workers = MK_NEW(job, pool, worker_state, worker_count);
-    for (uint32_t w = 0; task->workers && w < worker_count; w++)
-        if (!worker_init(job, pool, task, &task->workers[w]))
-            return false;
-    if (!task->workers || !measure_all(job, task))
+    mk_replay *replays = MK_NEW(job, pool, mk_replay, worker_count);
+    bool ok = task->workers && replays;
+    for (uint32_t w = 0; ok && w < worker_count; w++)
+        ok = worker_init(job, pool, task, &replays[w], &task->workers[w]);
+    if (!ok || (task->kind->begin && !task->kind->begin(job, pool, replays, worker_count)) ||
+        !measure_all(job, task))
         return false;
     sum_up(task, worker_count, result);
     return true;
@@ -357,11 +254,10 @@ bool mk_measure(mk_job *job, const mk_bake_plan *plan, const mk_measure_request 
 {
     measure_task task = {.plan = plan,
                          .request = request,
-                         .normals = request->depth == MK_MEASURE_ALL && !plan->options.no_normals,
-                         .residue = request->design->residue_slots > 0,
+                         .normals = request->depth == MK_MEASURE_ALL && !plan->options->no_normals,
+                         .kind = request->design->kind->measure,
                          .bend_share = bend_share(plan->scene),
                          .rounding = float_rounding(plan)};
-    mk_affine_invert(&plan->manifest.from_gltf, &task.to_gltf);
     mk_pool pool = mk_pool_make(job);
     bool ok = run(job, &pool, &task, result);
     mk_pool_free(&pool);

@@ -3,6 +3,7 @@
 #define MK_BAKE_MEASURE_H
 
 #include "bake/design.h"
+#include "bake/spans.h"
 
 typedef enum mk_measure_depth {
     MK_MEASURE_POSITIONS,

@@ -71,7 +71,7 @@ static void choose_columns(merger *m)
         uv_sets = MK_MAX(uv_sets, mk_mesh_attribute_sets(mesh, MK_ATTRIBUTE_UV));
         color_sets = MK_MAX(color_sets, mk_mesh_attribute_sets(mesh, MK_ATTRIBUTE_COLOR));
     }
-    uint32_t lookup = m->plan->options.lookup_uv;
+    uint32_t lookup = m->plan->options->lookup_uv;
     for (uint32_t set = 0; set <= MK_MAX(uv_sets, lookup); set++)
         add_column(m, MK_ATTRIBUTE_UV, 2, set == lookup ? "Lookup" : "",
                    set == lookup ? MK_NONE : set - (set > lookup));
@@ -248,7 +248,7 @@ static bool replace_instances(merger *m)
     for (uint32_t i = 0; i < scene->materials.count; i++) {
         for (size_t role = 0; role < MK_TEXTURE_ROLES; role++) {
             mk_texture *texture = &scene->materials.items[i].textures[role];
-            texture->uv_set += texture->uv_set >= m->plan->options.lookup_uv;
+            texture->uv_set += texture->uv_set >= m->plan->options->lookup_uv;
         }
     }
     uint32_t mesh = mk_scene_push_mesh(m->job, scene, mk_mesh_retain(m->mesh));
@@ -262,22 +262,29 @@ static bool replace_instances(merger *m)
 
 mk_scene *mk_baked_mesh(mk_job *job, const mk_bake_plan *plan, const bool *instances)
 {
-    const mk_manifest_clip *first = &plan->manifest.clips[0];
+    const mk_manifest_clip *first = &plan->clips[0];
     const mk_clip *clip = mk_clip_at(plan->scene, first->source_clip);
     mk_pool scratch = mk_pool_make(job);
     merger m = {.job = job,
                 .plan = plan,
                 .posed = mk_snapshot(job, plan->scene, clip, first->start),
                 .correction = MK_AFFINE_IDENTITY,
-                .mesh = mk_mesh_begin(job, plan->options.name)};
+                .mesh = mk_mesh_begin(job, plan->options->name)};
     mk_pose pose;
-    if (plan->correct && mk_pose_init(job, &scratch, &pose, plan->scene)) {
+    if (plan->root_motion.correct && mk_pose_init(job, &scratch, &pose, plan->scene)) {
         mk_pose_sample(&pose, clip, first->start);
-        m.correction = plan->correct(plan->correct_argument, &pose);
+        m.correction = plan->root_motion.correct(plan->root_motion.argument, &pose);
     }
     bool ok = m.posed && m.mesh && !mk_job_failed(job) && mk_face_collapsed_parts(job, plan, m.posed) &&
               merge_parts(&m, &scratch, instances) && replace_instances(&m);
     mk_mesh_release(m.mesh);
     mk_pool_free(&scratch);
     return mk_scene_if(ok, m.posed);
+}
+
+double mk_slot_at_lookup(const mk_manifest *manifest, const float lookup[2])
+{
+    (void)manifest;
+    double u = round((double)lookup[0]), v = round((double)lookup[1]);
+    return u >= 0 && u < MK_LOOKUP_BASE && v >= 0 ? u + MK_LOOKUP_BASE * v : -1;
 }

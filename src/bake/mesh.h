@@ -8,7 +8,10 @@
 // material and the lookup in its UV set. `instances` flags those to include, and may be NULL for all.
 mk_scene *mk_baked_mesh(mk_job *job, const mk_bake_plan *plan, const bool *instances);
 
-// The slot that a vertex's lookup names.
+// The `slot_at` of a kind that keeps that lookup.
+double mk_slot_at_lookup(const mk_manifest *manifest, const float lookup[2]);
+
+// The same, for a lookup that is known to be sound.
 static inline uint32_t mk_lookup_slot(const float lookup[2])
 {
     return (uint32_t)lookup[0] + MK_LOOKUP_BASE * (uint32_t)lookup[1];

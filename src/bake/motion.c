@@ -53,17 +53,17 @@ static bool matches_any(const char *const *globs, uint32_t count, const char *na
     return false;
 }
 
-static bool warn_of_idle_globs(mk_job *job, mk_pool *pool, const mk_manifest *manifest, const char *flag,
+static bool warn_of_idle_globs(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const char *flag,
                                const char *const *globs, uint32_t count)
 {
-    const char **names = MK_NEW(job, pool, const char *, manifest->clip_count);
+    const char **names = MK_NEW(job, pool, const char *, plan->clip_count);
     for (uint32_t i = 0; names && i < count; i++) {
         bool matched = false;
-        for (uint32_t c = 0; c < manifest->clip_count; c++) {
-            names[c] = manifest->clips[c].name;
+        for (uint32_t c = 0; c < plan->clip_count; c++) {
+            names[c] = plan->clips[c].name;
             matched = matched || mk_glob_matches(globs[i], names[c]);
         }
-        const char *near = matched ? NULL : mk_suggest(job, pool, globs[i], names, manifest->clip_count);
+        const char *near = matched ? NULL : mk_suggest(job, pool, globs[i], names, plan->clip_count);
         if (near)
             mk_warn(job, "pattern-unmatched", "%s '%s' matches no baked clip%s", flag, globs[i], near);
     }
@@ -92,7 +92,7 @@ static bool stops_a_frame_short(gauge *g, const mk_manifest_clip *clip, float se
 
 static bool is_loop(gauge *g, const mk_manifest_clip *clip)
 {
-    const mk_bake_options *options = &g->plan->options;
+    const mk_bake_options *options = g->plan->options;
     // The narrower wish is usually the exception: --loop '*' --once Die.
     if (matches_any(options->once, options->once_count, clip->name))
         return false;
@@ -109,18 +109,17 @@ static bool is_loop(gauge *g, const mk_manifest_clip *clip)
            stops_a_frame_short(g, clip, seam, 1 / mk_clip_rate(source));
 }
 
-bool mk_find_loops(mk_job *job, mk_bake_plan *plan)
+bool mk_find_loops(mk_job *job, const mk_bake_plan *plan, mk_manifest_clip *clips)
 {
-    const mk_bake_options *options = &plan->options;
-    mk_manifest *manifest = &plan->manifest;
+    const mk_bake_options *options = plan->options;
     mk_pool pool = mk_pool_make(job);
     gauge g;
     bool ok = gauge_init(job, &pool, plan, &g) &&
-              warn_of_idle_globs(job, &pool, manifest, "--loop", options->loop, options->loop_count) &&
-              warn_of_idle_globs(job, &pool, manifest, "--once", options->once, options->once_count);
-    for (uint32_t c = 0; ok && c < manifest->clip_count; c++) {
-        manifest->clips[c].loop = is_loop(&g, &manifest->clips[c]);
-        ok = mk_progress(job, "finding loops", (c + 1.0) / manifest->clip_count);
+              warn_of_idle_globs(job, &pool, plan, "--loop", options->loop, options->loop_count) &&
+              warn_of_idle_globs(job, &pool, plan, "--once", options->once, options->once_count);
+    for (uint32_t c = 0; ok && c < plan->clip_count; c++) {
+        clips[c].loop = is_loop(&g, &plan->clips[c]);
+        ok = mk_progress(job, "finding loops", (c + 1.0) / plan->clip_count);
     }
     mk_pool_free(&pool);
     return ok;

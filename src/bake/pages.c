@@ -1,6 +1,5 @@
 #include "bake/pages.h"
 
-#include "bake/timeline.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "image/image.h"
@@ -27,7 +26,7 @@ static mk_image_format format_of(const mk_bake_plan *plan, const mk_page_texture
                        : precision == MK_PRECISION_FLOAT ? MK_PIXELS_FLOAT
                                                          : MK_PIXELS_HALF;
     return (mk_image_format){pixels, texture->grid.width, frames * texture->grid.rows_per_frame,
-                             plan->options.compression};
+                             plan->options->compression};
 }
 
 static uint64_t frame_bytes(const mk_bake_plan *plan, const mk_page_set *set)
@@ -40,15 +39,16 @@ static uint64_t frame_bytes(const mk_bake_plan *plan, const mk_page_set *set)
     return bytes;
 }
 
-static bool name_pages(mk_job *job, mk_bake_plan *plan, const mk_page_texture *texture)
+static bool name_pages(mk_job *job, const mk_bake_plan *plan, const mk_page_texture *texture,
+                       mk_manifest *manifest)
 {
     static const char *const split_endings[] = {"high.png", "low.png"};
     const mk_packing *packing = &texture->packing;
-    uint32_t count = mk_page_count(&plan->manifest);
+    uint32_t count = mk_page_count(manifest);
     mk_page *pages = MK_NEW(job, plan->pool, mk_page, count);
     for (uint32_t page = 0; pages && page < count; page++) {
         for (uint32_t i = 0; i < images_of(texture); i++) {
-            const char *name = plan->options.name;
+            const char *name = plan->options->name;
             const char *kind = mk_texture_name(texture->kind);
             const char *ending = images_of(texture) == 2               ? split_endings[i]
                                  : mk_is_quantised(packing->precision) ? "png"
@@ -58,50 +58,77 @@ static bool name_pages(mk_job *job, mk_bake_plan *plan, const mk_page_texture *t
                                        : mk_format(job, plan->pool, "%s.%s.%s", name, kind, ending);
         }
     }
-    plan->manifest.textures[texture->kind] =
+    manifest->textures[texture->kind] =
         (mk_manifest_texture){packing->precision, packing->scale, packing->bias, pages, count};
     return !mk_job_failed(job);
 }
 
-bool mk_plan_pages(mk_job *job, mk_bake_plan *plan, const mk_page_set *set)
+bool mk_add_texture(mk_job *job, const mk_bake_plan *plan, mk_texture_kind kind, uint32_t entries,
+                    mk_packing packing, mk_page_set *set)
 {
-    mk_manifest *manifest = &plan->manifest;
-    uint64_t frames = mk_total_frames(manifest);
-    if (!mk_within_limit(job, MK_LIMIT_OUTPUT_BYTES, (double)frames * (double)frame_bytes(plan, set)))
+    mk_grid grid;
+    if (!mk_grid_for(job, entries, plan->options->max_size, &grid))
         return false;
-    uint32_t rows = 1;
-    for (uint32_t t = 0; t < set->count; t++)
-        rows = MK_MAX(rows, set->textures[t].grid.rows_per_frame);
-    mk_place_clips(manifest, plan->options.max_size, rows);
-    if (mk_page_count(manifest) > MOST_PAGES)
-        return mk_fail(job, MK_ERROR_LIMIT,
-                       "each texture would have %u pages, and a bake has at most %d; raise "
-                       "--max-size or bake fewer frames",
-                       mk_page_count(manifest), MOST_PAGES);
-    manifest->texture_bytes = 0;
-    for (uint32_t t = 0; t < set->count; t++) {
-        const mk_page_texture *texture = &set->textures[t];
-        manifest->texture_bytes += frames * texture->grid.width * texture->grid.rows_per_frame *
-                                   mk_texel_bytes(texture->packing.precision);
-        if (!name_pages(job, plan, texture))
+    set->textures[set->count++] = (mk_page_texture){kind, grid, packing};
+    return true;
+}
+
+bool mk_add_channels(mk_job *job, const mk_bake_plan *plan, uint32_t slots, mk_precision precision,
+                     const mk_affine *space, mk_box range, mk_page_set *set)
+{
+    for (mk_texture_kind kind = 0; kind < MK_BAKED_CHANNELS; kind++) {
+        const mk_baked_channel *channel = &mk_baked_channels[kind];
+        if (channel->is_wanted(plan->options) &&
+            !mk_add_texture(job, plan, kind, slots, channel->packing(precision, space, range), set))
             return false;
     }
     return true;
 }
 
-static uint32_t block_frames(const mk_bake_plan *plan, const mk_page_set *set)
+uint64_t mk_frame_gpu_bytes(const mk_page_set *set)
+{
+    uint64_t bytes = 0;
+    for (const mk_page_texture *texture = set->textures; texture < set->textures + set->count; texture++)
+        bytes += (uint64_t)texture->grid.width * texture->grid.rows_per_frame *
+                 mk_texel_bytes(texture->packing.precision);
+    return bytes;
+}
+
+bool mk_plan_pages(mk_job *job, const mk_bake_plan *plan, const mk_page_set *set, mk_manifest *manifest)
+{
+    uint64_t frames = plan->frame_count;
+    if (!mk_within_limit(job, MK_LIMIT_OUTPUT_BYTES, (double)frames * (double)frame_bytes(plan, set)))
+        return false;
+    uint32_t rows = 1;
+    for (uint32_t t = 0; t < set->count; t++)
+        rows = MK_MAX(rows, set->textures[t].grid.rows_per_frame);
+    mk_place_clips(manifest, plan->options->max_size, rows);
+    if (mk_page_count(manifest) > MOST_PAGES)
+        return mk_fail(job, MK_ERROR_LIMIT,
+                       "each texture would have %u pages, and a bake has at most %d; raise "
+                       "--max-size or bake fewer frames",
+                       mk_page_count(manifest), MOST_PAGES);
+    manifest->texture_bytes = frames * mk_frame_gpu_bytes(set);
+    for (uint32_t t = 0; t < set->count; t++)
+        if (!name_pages(job, plan, &set->textures[t], manifest))
+            return false;
+    return true;
+}
+
+static uint32_t block_frames(const mk_bake_plan *plan, const mk_manifest *manifest, const mk_page_set *set)
 {
     uint64_t bytes = MK_MAX(frame_bytes(plan, set), 1);
     uint64_t fewest = MK_MAX(MK_MIN(set->frames_at_once, LARGEST_BLOCK_BYTES / bytes), 1);
     uint64_t frames = MK_MAX(BLOCK_BYTES / bytes / fewest, 1) * fewest;
-    uint64_t most = MK_MIN(mk_total_frames(&plan->manifest), plan->manifest.frames_per_page);
+    uint64_t most = MK_MIN(plan->frame_count, manifest->frames_per_page);
     return (uint32_t)MK_MIN(frames, MK_MIN(most, MOST_BLOCK_FRAMES));
 }
 
-uint32_t mk_page_workers(const mk_job *job, const mk_bake_plan *plan, const mk_page_set *set)
+uint32_t mk_page_workers(const mk_job *job, const mk_bake_plan *plan, const mk_manifest *manifest,
+                         const mk_page_set *set)
 {
-    uint32_t frames = (uint32_t)MK_MIN(mk_total_frames(&plan->manifest), plan->manifest.frames_per_page);
-    return mk_worker_count(job, (frames - 1) / block_frames(plan, set) + 1);
+    uint32_t frames = (uint32_t)MK_MIN(plan->frame_count, manifest->frames_per_page);
+    return mk_worker_count(job, (frames - 1) / block_frames(plan, manifest, set) + 1);
 }
 
 // One block of frames. Image i of texture t is at 2 * t + i, here and below.
@@ -114,6 +141,7 @@ struct mk_frame_rows {
 typedef struct page_writer {
     mk_job *job;
     const mk_bake_plan *plan;
+    const mk_manifest *manifest;
     const mk_page_set *set;
     mk_frame_task *task;
     void *argument;
@@ -147,7 +175,7 @@ void mk_frame_put(const mk_frame *frame, uint32_t texture, uint32_t first_entry,
 static bool fill_block(const page_writer *writer, uint32_t worker, struct mk_frame_rows *block,
                        uint32_t first, uint32_t count)
 {
-    const mk_manifest *manifest = &writer->plan->manifest;
+    const mk_manifest *manifest = writer->manifest;
     for (uint32_t place = 0; place < count;) {
         uint32_t number = writer->first_frame + first + place;
         uint32_t clip = mk_clip_of_frame(manifest, number);
@@ -203,7 +231,7 @@ static void append_block(void *argument, uint32_t item)
 static bool write_page(mk_pool *pool, mk_output *output, page_writer *writer, uint32_t page)
 {
     mk_job *job = writer->job;
-    const mk_manifest *manifest = &writer->plan->manifest;
+    const mk_manifest *manifest = writer->manifest;
     page_image images[MOST_IMAGES];
     writer->first_frame = page * manifest->frames_per_page;
     writer->frame_count = mk_page_frames(manifest, page);
@@ -245,25 +273,26 @@ static bool make_bands(mk_pool *pool, const page_writer *writer, struct mk_frame
     return true;
 }
 
-bool mk_write_pages(mk_job *job, mk_output *output, const mk_bake_plan *plan, const mk_page_set *set,
-                    mk_frame_task *task, void *argument)
+bool mk_write_pages(mk_job *job, mk_output *output, const mk_bake_plan *plan, const mk_manifest *manifest,
+                    const mk_page_set *set, mk_frame_task *task, void *argument)
 {
     mk_pool pool = mk_pool_make(job);
-    uint32_t workers = mk_page_workers(job, plan, set);
+    uint32_t workers = mk_page_workers(job, plan, manifest, set);
     uint32_t depth = workers + (workers > 1);
     page_writer writer = {.job = job,
                           .plan = plan,
+                          .manifest = manifest,
                           .set = set,
                           .task = task,
                           .argument = argument,
-                          .block_frames = block_frames(plan, set),
+                          .block_frames = block_frames(plan, manifest, set),
                           .depth = depth,
                           .blocks = MK_NEW(job, &pool, struct mk_frame_rows, depth),
-                          .total_frames = mk_total_frames(&plan->manifest)};
+                          .total_frames = plan->frame_count};
     bool ok = writer.blocks != NULL;
     for (uint32_t w = 0; ok && w < depth; w++)
         ok = make_bands(&pool, &writer, &writer.blocks[w]);
-    for (uint32_t page = 0; ok && page < mk_page_count(&plan->manifest); page++)
+    for (uint32_t page = 0; ok && page < mk_page_count(manifest); page++)
         ok = write_page(&pool, output, &writer, page);
     for (uint32_t w = 0; writer.blocks && w < depth; w++)
         for (uint32_t i = 0; i < MOST_IMAGES; i++)

@@ -21,9 +21,16 @@ typedef struct mk_page_set {
     uint32_t frames_at_once; // the most that a task is given; 0 is 1
 } mk_page_set;
 
+bool mk_add_texture(mk_job *job, const mk_bake_plan *plan, mk_texture_kind kind, uint32_t entries,
+                    mk_packing packing, mk_page_set *set);
+// A texture for each channel that the options want, in the table's order. `range` bounds the positions.
+bool mk_add_channels(mk_job *job, const mk_bake_plan *plan, uint32_t slots, mk_precision precision,
+                     const mk_affine *space, mk_box range, mk_page_set *set);
+uint64_t mk_frame_gpu_bytes(const mk_page_set *set);
+
 // Places the clips, and sets the manifest's entries for these textures and its `texture_bytes`. Fails if they
 // are past the limit on output. It may be called again, as when a packing has changed.
-bool mk_plan_pages(mk_job *job, mk_bake_plan *plan, const mk_page_set *set);
+bool mk_plan_pages(mk_job *job, const mk_bake_plan *plan, const mk_page_set *set, mk_manifest *manifest);
 
 typedef struct mk_frame {
     uint32_t clip, index; // a clip of the manifest, and a frame within it
@@ -45,8 +52,9 @@ typedef bool mk_frame_task(void *argument, const mk_frame *frame);
 void mk_frame_put(const mk_frame *frame, uint32_t texture, uint32_t first_entry, const mk_texels *texels);
 
 // How many workspaces the task needs.
-uint32_t mk_page_workers(const mk_job *job, const mk_bake_plan *plan, const mk_page_set *set);
-bool mk_write_pages(mk_job *job, mk_output *output, const mk_bake_plan *plan, const mk_page_set *set,
-                    mk_frame_task *task, void *argument);
+uint32_t mk_page_workers(const mk_job *job, const mk_bake_plan *plan, const mk_manifest *manifest,
+                         const mk_page_set *set);
+bool mk_write_pages(mk_job *job, mk_output *output, const mk_bake_plan *plan, const mk_manifest *manifest,
+                    const mk_page_set *set, mk_frame_task *task, void *argument);
 
 #endif

@@ -46,14 +46,7 @@ bool mk_subset_of(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const bo
             picks[i++] = slot;
     if (!picks || !slots || !pick_slots(job, pool, &plan->slots, picks, count, slots))
         return false;
-    mk_sampler_def def = {plan->scene,
-                          slots,
-                          plan->kernels,
-                          !plan->options.no_normals,
-                          plan->options.tangents,
-                          plan->correct,
-                          plan->correct_argument};
-    *subset = (mk_subset){count, picks, mk_sampler_create(job, pool, &def)};
+    *subset = (mk_subset){count, picks, mk_plan_sampler(job, pool, plan, slots)};
     return subset->sampler != NULL;
 }
 
@@ -79,22 +72,11 @@ static const uint32_t *const *renumber_vertices(mk_job *job, const mk_bake_plan 
     return of_vertex;
 }
 
-bool mk_reorder_slots(mk_job *job, mk_bake_plan *plan, const uint32_t *order)
+const mk_bake_plan *mk_reorder_slots(mk_job *job, const mk_bake_plan *plan, const uint32_t *order)
 {
     mk_slots slots;
     if (!pick_slots(job, plan->pool, &plan->slots, order, plan->slots.count, &slots))
-        return false;
+        return NULL;
     slots.of_vertex = renumber_vertices(job, plan, order);
-    if (!slots.of_vertex)
-        return false;
-    if (plan->slot_errors) {
-        float *errors = MK_NEW(job, plan->pool, float, slots.count);
-        if (!errors)
-            return false;
-        for (uint32_t i = 0; i < slots.count; i++)
-            errors[i] = plan->slot_errors[order[i]];
-        plan->slot_errors = errors;
-    }
-    plan->slots = slots;
-    return mk_plan_sampling(job, plan);
+    return slots.of_vertex ? mk_plan_with_slots(job, plan, &slots) : NULL;
 }

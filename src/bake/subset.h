@@ -23,7 +23,7 @@ static inline uint32_t mk_subset_slot(const mk_subset *subset, uint32_t index)
 // The slots whose flag is set, in order.
 bool mk_subset_of(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const bool *flags, mk_subset *subset);
 
-// Slot order[i] becomes slot i, in the plan's slots, sampler, first frame and errors.
-bool mk_reorder_slots(mk_job *job, mk_bake_plan *plan, const uint32_t *order);
+// A plan whose slot i is slot order[i] of this one.
+const mk_bake_plan *mk_reorder_slots(mk_job *job, const mk_bake_plan *plan, const uint32_t *order);
 
 #endif

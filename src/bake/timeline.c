@@ -11,6 +11,14 @@ typedef struct cut {
     bool on_source_frames;
 } cut;
 
+typedef struct cutter {
+    mk_pool *pool;
+    const mk_scene *scene;
+    const mk_bake_options *options;
+    mk_manifest_clip *clips;
+    uint32_t clip_count;
+} cutter;
+
 static double frame_to_seconds(const mk_clip *clip, double rate, double frame)
 {
     return (frame - clip->first_frame) / rate;
@@ -22,9 +30,9 @@ static double whole_steps(double steps)
     return floor(steps + 1e-3 + steps * 1e-6);
 }
 
-static bool add_clip(mk_job *job, mk_bake_plan *plan, cut part, double rate)
+static bool add_clip(mk_job *job, cutter *cuts, cut part, double rate)
 {
-    const mk_bake_options *options = &plan->options;
+    const mk_bake_options *options = cuts->options;
     double duration = part.to - part.from;
     double intervals = 0;
     if (options->frames > 0) {
@@ -40,7 +48,7 @@ static bool add_clip(mk_job *job, mk_bake_plan *plan, cut part, double rate)
         return false;
     if (!(intervals < INT32_MAX))
         return mk_fail(job, MK_ERROR_LIMIT, "clip '%s' has more frames than a bake can number", part.name);
-    plan->manifest.clips[plan->manifest.clip_count++] = (mk_manifest_clip){
+    cuts->clips[cuts->clip_count++] = (mk_manifest_clip){
         .name = part.name,
         .frame_count = (uint32_t)intervals + 1,
         .start = part.from,
@@ -52,21 +60,21 @@ static bool add_clip(mk_job *job, mk_bake_plan *plan, cut part, double rate)
     return true;
 }
 
-static bool add_cut(mk_job *job, mk_bake_plan *plan, cut part, double rate)
+static bool add_cut(mk_job *job, cutter *cuts, cut part, double rate)
 {
-    const mk_clip *clip = plan->scene->clips.items[part.source];
+    const mk_clip *clip = cuts->scene->clips.items[part.source];
     if (part.from < -1e-6 || part.from > clip->duration + 1e-6)
         mk_warn(job, "range-outside-clip",
                 "'%s' starts outside clip '%s', which lasts %g s (frames %g to %g); the nearest pose holds",
                 part.name, clip->name, clip->duration, clip->first_frame,
                 clip->first_frame + clip->duration * rate);
-    return add_clip(job, plan, part, rate);
+    return add_clip(job, cuts, part, rate);
 }
 
-static bool add_whole_clip(mk_job *job, mk_bake_plan *plan, uint32_t source)
+static bool add_whole_clip(mk_job *job, cutter *cuts, uint32_t source)
 {
-    const mk_bake_options *options = &plan->options;
-    const mk_clip *clip = plan->scene->clips.items[source];
+    const mk_bake_options *options = cuts->options;
+    const mk_clip *clip = cuts->scene->clips.items[source];
     double rate = mk_clip_rate(clip);
     cut part = {clip->name, source, 0, clip->duration, options->start_frame || options->end_frame};
     if (options->from_seconds)
@@ -83,7 +91,7 @@ static bool add_whole_clip(mk_job *job, mk_bake_plan *plan, uint32_t source)
         mk_warn(job, "range-outside-clip",
                 "the end that was given comes before the start of clip '%s'; one frame is baked", clip->name);
     part.to = MK_MAX(part.to, part.from);
-    return add_cut(job, plan, part, rate);
+    return add_cut(job, cuts, part, rate);
 }
 
 static bool covers(const mk_clip *clip, const mk_bake_range *range)
@@ -92,40 +100,40 @@ static bool covers(const mk_clip *clip, const mk_bake_range *range)
            range->end_frame < clip->first_frame + clip->duration * mk_clip_rate(clip) + 0.5;
 }
 
-static bool add_range(mk_job *job, mk_bake_plan *plan, const mk_bake_range *range, const uint32_t *sources,
+static bool add_range(mk_job *job, cutter *cuts, const mk_bake_range *range, const uint32_t *sources,
                       uint32_t source_count)
 {
     uint32_t source = sources[0];
     uint32_t covering = 0;
     for (uint32_t i = source_count; i-- > 0;) {
-        if (covers(plan->scene->clips.items[sources[i]], range)) {
+        if (covers(cuts->scene->clips.items[sources[i]], range)) {
             source = sources[i];
             covering++;
         }
     }
-    const mk_clip *clip = plan->scene->clips.items[source];
+    const mk_clip *clip = cuts->scene->clips.items[source];
     if (source_count > 1 && covering != 1)
         mk_warn(job, "choice-guessed", "range '%s' is cut from clip '%s'; --clip chooses another",
                 range->name, clip->name);
     double rate = mk_clip_rate(clip);
-    cut part = {mk_name_copy(job, plan->pool, range->name), source,
+    cut part = {mk_name_copy(job, cuts->pool, range->name), source,
                 frame_to_seconds(clip, rate, range->start_frame),
                 frame_to_seconds(clip, rate, range->end_frame), true};
-    return part.name && add_cut(job, plan, part, rate);
+    return part.name && add_cut(job, cuts, part, rate);
 }
 
 // In the order given, each once.
-static uint32_t *choose_sources(mk_job *job, const mk_bake_plan *plan, uint32_t *count)
+static uint32_t *choose_sources(mk_job *job, const cutter *cuts, uint32_t *count)
 {
-    const mk_bake_options *options = &plan->options;
-    uint32_t available = plan->scene->clips.count;
-    uint32_t *sources = MK_NEW(job, plan->pool, uint32_t, available);
-    bool *chosen = MK_NEW(job, plan->pool, bool, available);
+    const mk_bake_options *options = cuts->options;
+    uint32_t available = cuts->scene->clips.count;
+    uint32_t *sources = MK_NEW(job, cuts->pool, uint32_t, available);
+    bool *chosen = MK_NEW(job, cuts->pool, bool, available);
     if (!sources || !chosen)
         return NULL;
     for (uint32_t i = 0; i < (options->clip_count > 0 ? options->clip_count : available); i++) {
         uint32_t source = i;
-        if (options->clip_count > 0 && !mk_find_clip(job, plan->scene, options->clips[i], &source))
+        if (options->clip_count > 0 && !mk_find_clip(job, cuts->scene, options->clips[i], &source))
             return NULL;
         if (!chosen[source])
             sources[(*count)++] = source;
@@ -134,45 +142,45 @@ static uint32_t *choose_sources(mk_job *job, const mk_bake_plan *plan, uint32_t 
     return sources;
 }
 
-static bool add_default_pose(mk_job *job, mk_bake_plan *plan)
+static bool add_default_pose(mk_job *job, cutter *cuts)
 {
-    if (plan->options.range_count > 0)
+    if (cuts->options->range_count > 0)
         return mk_bad_input(job, "the model has no clips to cut range '%s' from",
-                            plan->options.ranges[0].name);
+                            cuts->options->ranges[0].name);
     mk_warn(job, "clips-absent", "the model has no clips, so its default pose is baked");
-    plan->manifest.clips[plan->manifest.clip_count++] = (mk_manifest_clip){
+    cuts->clips[cuts->clip_count++] = (mk_manifest_clip){
         .name = "default", .frame_count = 1, .max_error = -1, .normal_error = -1, .source_clip = MK_NONE};
     return true;
 }
 
-bool mk_plan_clips(mk_job *job, mk_bake_plan *plan)
+static bool add_clips(mk_job *job, cutter *cuts)
 {
-    const mk_bake_options *options = &plan->options;
+    const mk_bake_options *options = cuts->options;
     uint32_t source_count = 0;
-    const uint32_t *sources = choose_sources(job, plan, &source_count);
+    const uint32_t *sources = choose_sources(job, cuts, &source_count);
     uint32_t count = options->range_count > 0 ? options->range_count : source_count;
-    plan->manifest.clips = MK_NEW(job, plan->pool, mk_manifest_clip, MK_MAX(count, 1));
-    plan->manifest.clip_count = 0;
-    if (!sources || !plan->manifest.clips)
+    cuts->clips = MK_NEW(job, cuts->pool, mk_manifest_clip, MK_MAX(count, 1));
+    if (!sources || !cuts->clips)
         return false;
     if (source_count == 0)
-        return add_default_pose(job, plan);
+        return add_default_pose(job, cuts);
     for (uint32_t i = 0; i < count; i++) {
-        bool ok = options->range_count > 0 ? add_range(job, plan, &options->ranges[i], sources, source_count)
-                                           : add_whole_clip(job, plan, sources[i]);
+        bool ok = options->range_count > 0 ? add_range(job, cuts, &options->ranges[i], sources, source_count)
+                                           : add_whole_clip(job, cuts, sources[i]);
         if (!ok)
             return false;
     }
-    uint64_t total = mk_total_frames(&plan->manifest);
+    uint64_t total = mk_total_frames(cuts->clips, cuts->clip_count);
     return mk_within_limit(job, MK_LIMIT_FRAMES, (double)total) &&
            (total < INT32_MAX ||
             mk_fail(job, MK_ERROR_LIMIT, "the clips have more frames than a bake can number"));
 }
 
-uint64_t mk_total_frames(const mk_manifest *manifest)
+mk_manifest_clip *mk_cut_clips(mk_job *job, mk_pool *pool, const mk_scene *scene,
+                               const mk_bake_options *options, uint32_t *count)
 {
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < manifest->clip_count; i++)
-        total += manifest->clips[i].frame_count;
-    return total;
+    cutter cuts = {.pool = pool, .scene = scene, .options = options};
+    bool ok = add_clips(job, &cuts);
+    *count = cuts.clip_count;
+    return ok ? cuts.clips : NULL;
 }

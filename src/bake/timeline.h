@@ -4,15 +4,14 @@
 
 #include "bake/plan.h"
 
-// Sets the manifest's clips: name, source, start, duration and frame count. There is always at least one.
-bool mk_plan_clips(mk_job *job, mk_bake_plan *plan);
-uint64_t mk_total_frames(const mk_manifest *manifest);
+// Each has its name, source, start, duration and frame count. There is always at least one.
+mk_manifest_clip *mk_cut_clips(mk_job *job, mk_pool *pool, const mk_scene *scene,
+                               const mk_bake_options *options, uint32_t *count);
 
-// These two need the plan's sampler.
-
-// Sets each clip's `loop`: as the options or the source say, else by whether it ends as it began.
-bool mk_find_loops(mk_job *job, mk_bake_plan *plan);
-// Sets a clip's `steps` to suit its frame count; the clip need not be the manifest's own. A jump is left out
+// Sets `loop` in `clips`, which are the plan's: as the options or the source say, else by whether each ends
+// as it began.
+bool mk_find_loops(mk_job *job, const mk_bake_plan *plan, mk_manifest_clip *clips);
+// Sets a clip's `steps` to suit its frame count; the clip need not be the plan's own. A jump is left out
 // where holding still would be worse than smearing it, unless `every_jump` is set.
 bool mk_find_steps(mk_job *job, const mk_bake_plan *plan, mk_manifest_clip *clip, bool every_jump);
 

@@ -53,11 +53,11 @@ static const float *measure_travel(mk_job *job, mk_pool *pool, const mk_bake_pla
     struct origin {
         mk_vec3 world, local;
     } *starts = MK_NEW(job, pool, struct origin, nodes);
-    for (uint32_t c = 0; travel && starts && c < plan->manifest.clip_count; c++) {
-        for (uint32_t frame = 0; frame < plan->manifest.clips[c].frame_count; frame++) {
-            if (!mk_progress(job, "finding the root", (double)c / plan->manifest.clip_count))
+    for (uint32_t c = 0; travel && starts && c < plan->clip_count; c++) {
+        for (uint32_t frame = 0; frame < plan->clips[c].frame_count; frame++) {
+            if (!mk_progress(job, "finding the root", (double)c / plan->clip_count))
                 return NULL;
-            mk_pose_baked_frame(pose, &plan->manifest.clips[c], frame);
+            mk_pose_baked_frame(pose, &plan->clips[c], frame);
             for (uint32_t node = 0; node < nodes; node++) {
                 mk_vec3 place = mk_mul(pose->worlds[node].translation, mk_v3(1, 0, 1));
                 mk_vec3 local = pose->locals[node].translation;
@@ -90,27 +90,26 @@ static bool find_root(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, root
     for (uint32_t node = plan->scene->nodes.count; furthest > 1e-6f && node-- > 0;)
         if (2 * weights[node] > plan->slots.count && 2 * travel[node] >= furthest)
             carrier->node = node;
-    mk_pose_baked_frame(&pose, &plan->manifest.clips[0], 0);
+    mk_pose_baked_frame(&pose, &plan->clips[0], 0);
     if (carrier->node != MK_NONE)
         carrier->origin = pose.worlds[carrier->node].translation;
     return true;
 }
 
-bool mk_plan_root_motion(mk_job *job, mk_bake_plan *plan)
+bool mk_find_root_motion(mk_job *job, const mk_bake_plan *plan, mk_root_motion *found)
 {
-    if (!plan->options.root_motion)
+    *found = (mk_root_motion){0};
+    if (!plan->options->root_motion)
         return true;
     mk_pool pool = mk_pool_make(job);
     root *carrier = MK_NEW(job, plan->pool, root, 1);
     bool ok = carrier && find_root(job, &pool, plan, carrier);
     mk_pool_free(&pool);
-    plan->manifest.root_motion = true;
     if (ok && carrier->node == MK_NONE) {
         mk_warn(job, "root-motion-absent",
                 "no node carries the model along the ground, so its root motion is zero");
     } else if (ok) {
-        plan->correct = take_travel_out;
-        plan->correct_argument = carrier;
+        *found = (mk_root_motion){take_travel_out, carrier};
     }
     return ok;
 }
@@ -131,12 +130,12 @@ bool mk_find_socket(mk_job *job, const mk_scene *scene, const char *name, uint32
     return false;
 }
 
-static mk_transform in_bake_space(const mk_manifest *manifest, const mk_affine *matrix)
+static mk_transform in_bake_space(const mk_bake_plan *plan, const mk_affine *matrix)
 {
     mk_affine back;
-    mk_affine_invert(&manifest->from_gltf, &back);
+    mk_affine_invert(&plan->from_gltf, &back);
     mk_affine converted = mk_affine_mul(matrix, &back);
-    converted = mk_affine_mul(&manifest->from_gltf, &converted);
+    converted = mk_affine_mul(&plan->from_gltf, &converted);
     mk_transform transform = mk_affine_to_transform(&converted);
     transform.shear = mk_v3(0, 0, 0);
     if (mk_distance(transform.scale, mk_v3(1, 1, 1)) < 1e-5f)
@@ -147,45 +146,43 @@ static mk_transform in_bake_space(const mk_manifest *manifest, const mk_affine *
 static bool record_clip(mk_job *job, const mk_bake_plan *plan, const uint32_t *nodes, mk_pose *pose,
                         mk_manifest_clip *clip)
 {
-    const mk_manifest *manifest = &plan->manifest;
+    const mk_bake_options *options = plan->options;
     size_t frames = clip->frame_count;
     mk_transform *travel = MK_NEW(job, plan->pool, mk_transform, frames);
-    mk_transform *sockets = MK_NEW(job, plan->pool, mk_transform, frames * manifest->socket_count);
+    mk_transform *sockets = MK_NEW(job, plan->pool, mk_transform, frames * options->socket_count);
     if (!travel || !sockets)
         return false;
     for (uint32_t frame = 0; frame < frames; frame++) {
         mk_pose_baked_frame(pose, clip, frame);
-        mk_affine correction =
-            plan->correct ? plan->correct(plan->correct_argument, pose) : MK_AFFINE_IDENTITY;
+        mk_affine correction = plan->root_motion.correct
+                                   ? plan->root_motion.correct(plan->root_motion.argument, pose)
+                                   : MK_AFFINE_IDENTITY;
         travel[frame] = mk_transform_identity();
-        travel[frame].translation =
-            mk_affine_vector(&manifest->from_gltf, mk_scale(correction.translation, -1));
-        for (size_t s = 0; s < manifest->socket_count; s++) {
+        travel[frame].translation = mk_affine_vector(&plan->from_gltf, mk_scale(correction.translation, -1));
+        for (size_t s = 0; s < options->socket_count; s++) {
             mk_affine world = mk_affine_mul(&correction, &pose->worlds[nodes[s]]);
             if (!mk_affine_is_finite(&world))
                 return mk_fail_not_finite(job, clip);
-            sockets[s * frames + frame] = in_bake_space(manifest, &world);
+            sockets[s * frames + frame] = in_bake_space(plan, &world);
         }
     }
-    clip->root_motion = manifest->root_motion ? travel : NULL;
+    clip->root_motion = options->root_motion ? travel : NULL;
     clip->sockets = sockets;
     return true;
 }
 
-bool mk_record_tracks(mk_job *job, mk_bake_plan *plan)
+bool mk_record_tracks(mk_job *job, const mk_bake_plan *plan, mk_manifest_clip *clips)
 {
-    mk_manifest *manifest = &plan->manifest;
-    manifest->sockets = plan->options.sockets;
-    manifest->socket_count = plan->options.socket_count;
-    if (!manifest->root_motion && manifest->socket_count == 0)
+    const mk_bake_options *options = plan->options;
+    if (!options->root_motion && options->socket_count == 0)
         return true;
     mk_pose pose;
-    uint32_t *nodes = MK_NEW(job, plan->pool, uint32_t, manifest->socket_count);
+    uint32_t *nodes = MK_NEW(job, plan->pool, uint32_t, options->socket_count);
     bool ok = nodes && mk_pose_init(job, plan->pool, &pose, plan->scene);
-    for (uint32_t s = 0; ok && s < manifest->socket_count; s++)
-        ok = mk_find_socket(job, plan->scene, manifest->sockets[s], &nodes[s]);
-    for (uint32_t c = 0; ok && c < manifest->clip_count; c++)
-        ok = record_clip(job, plan, nodes, &pose, &manifest->clips[c]) &&
-             mk_progress(job, "recording tracks", (c + 1.0) / manifest->clip_count);
+    for (uint32_t s = 0; ok && s < options->socket_count; s++)
+        ok = mk_find_socket(job, plan->scene, options->sockets[s], &nodes[s]);
+    for (uint32_t c = 0; ok && c < plan->clip_count; c++)
+        ok = record_clip(job, plan, nodes, &pose, &clips[c]) &&
+             mk_progress(job, "recording tracks", (c + 1.0) / plan->clip_count);
     return ok;
 }

@@ -38,13 +38,6 @@ mk_texture_bindings mk_list_bindings(const mk_manifest *manifest)
     return bindings;
 }
 
-bool mk_bakes_attribute(const mk_manifest *manifest, mk_texture_kind kind)
-{
-    if (manifest->bones.count > 0)
-        return kind == MK_BAKED_NORMAL ? manifest->bones.normals : manifest->bones.tangents;
-    return manifest->textures[kind].page_count > 0;
-}
-
 static void append_for_binding(mk_buffer *out, const char *pattern, const mk_texture_binding *binding)
 {
     const mk_template_field fields[] = {
@@ -126,8 +119,8 @@ static void declare_constants(source *out)
     const mk_manifest_bones *bones = &manifest->bones;
     declare_bool(out, "BONE_MODE", bones->count > 0);
     declare_bool(out, "FLIP_V", manifest->flip_v);
-    declare_bool(out, "NORMALS", mk_bakes_attribute(manifest, MK_BAKED_NORMAL));
-    declare_bool(out, "TANGENTS", mk_bakes_attribute(manifest, MK_BAKED_TANGENT));
+    declare_bool(out, "NORMALS", mk_manifest_has(manifest, MK_BAKED_NORMAL));
+    declare_bool(out, "TANGENTS", mk_manifest_has(manifest, MK_BAKED_TANGENT));
     declare_int(out, "WIDTH", manifest->width);
     declare_int(out, "ROWS_PER_FRAME", manifest->rows_per_frame);
     declare_int(out, "FRAMES_PER_PAGE", manifest->frames_per_page);

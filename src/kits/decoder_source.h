@@ -20,8 +20,6 @@ typedef struct mk_texture_bindings {
 } mk_texture_bindings;
 
 mk_texture_bindings mk_list_bindings(const mk_manifest *manifest);
-// For MK_BAKED_NORMAL and MK_BAKED_TANGENT, in either mode.
-bool mk_bakes_attribute(const mk_manifest *manifest, mk_texture_kind kind);
 
 // `pattern` once for each binding, with __BINDING__ for its name and __FILE__ for its file, as a string.
 const char *mk_for_each_binding(mk_job *job, mk_pool *pool, const mk_manifest *manifest, const char *pattern);

@@ -97,7 +97,7 @@ void mk_warn_of_still_normal_maps(mk_job *job, const mk_kit *kit)
 {
     for (uint32_t i = 0; i < kit->scene->materials.count; i++) {
         bool mapped = kit->scene->materials.items[i].textures[MK_TEXTURE_NORMAL].image != MK_NONE;
-        if (mapped && !mk_bakes_attribute(kit->manifest, MK_BAKED_TANGENT)) {
+        if (mapped && !mk_manifest_has(kit->manifest, MK_BAKED_TANGENT)) {
             mk_warn(job, "texture-dropped",
                     "the kit leaves out the normal maps: they need moving tangents; add --tangents");
             return;
@@ -116,7 +116,7 @@ static const char *obstacle(const mk_kit *kit, const mk_kit_material *material, 
 {
     const mk_texture *texture = &material->source->textures[role];
     const char *extension = mk_image_extension(kit->scene->images.items[texture->image]);
-    if (role == MK_TEXTURE_NORMAL && !mk_bakes_attribute(kit->manifest, MK_BAKED_TANGENT))
+    if (role == MK_TEXTURE_NORMAL && !mk_manifest_has(kit->manifest, MK_BAKED_TANGENT))
         return "it needs moving tangents; add --tangents";
     if (texture->uv_set != 0)
         return "it does not use the first UV set";

@@ -3,13 +3,7 @@
 #ifndef MK_KITS_TEMPLATE_H
 #define MK_KITS_TEMPLATE_H
 
-#include "base/buffer.h"
-
-typedef enum mk_escape {
-    MK_AS_STRING, // between double quotes in JSON, JavaScript (also in a page), Python, C#, YAML and Godot
-    MK_AS_HTML,   // text, or a quoted attribute
-    MK_AS_CODE,   // verbatim: only for what we wrote ourselves
-} mk_escape;
+#include "base/escape.h"
 
 typedef struct mk_template_field {
     const char *name; // without the underscores; NULL ends a list
@@ -17,7 +11,6 @@ typedef struct mk_template_field {
     mk_escape escape;
 } mk_template_field;
 
-void mk_append_escaped(mk_buffer *out, const char *text, mk_escape escape);
 // One pass, so a field's text is never searched for fields. Other names between underscores stay as they are.
 void mk_append_filled(mk_buffer *out, const char *text, const mk_template_field *fields);
 // The same for an embedded file, by its path in the repository. `fields` may be NULL.

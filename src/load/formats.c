@@ -8,8 +8,8 @@
 #include "format/gltf/gltf.h"
 #include "format/obj/obj.h"
 #include "format/xfile/xfile.h"
+#include "load/bake_file.h"
 #include "load/sequence.h"
-#include "playback/bake_model.h"
 
 // clang-format off
 #define EXTENSIONS(...) .shown.extensions = (const char *const[]){__VA_ARGS__, NULL}

@@ -1,163 +1,124 @@
-// A bake from start to end: plan, textures, mesh, engine files, preview, manifest.
-#include "bake/facing.h"
-#include "bake/search/choice.h"
-#include "bake/timeline.h"
+// A bake from start to end. Each stage reads the results of those before it and gives one of its own:
+//
+//   settings -> scene -> plan -> choice -> textures -> meshes -> kit and preview -> manifest
+//
+// Whatever can be refused is, before the folder is touched.
+#include "bake/kinds/kind.h"
 #include "bake/tracks.h"
-#include "base/text.h"
-#include "kits/foreign.h"
-#include "kits/preview/preview.h"
 #include "kits/target.h"
-#include "load/save.h"
 #include "ops/check.h"
+#include "pipeline/bake_manifest.h"
 #include "pipeline/bake_report.h"
-#include "pipeline/crowd.h"
+#include "pipeline/bake_scene.h"
 
 typedef struct bake {
     mk_job *job;
+    mk_pool *pool;
     const mk_scene *source;
-    mk_bake_plan plan;
+    const mk_bake_settings *settings;
+    mk_scene *scene;
     mk_outfits outfits;
+    const mk_bake_plan *plan; // once the textures are written, with their frames and their order of slots
     mk_choice choice;
+    mk_manifest manifest;
     mk_bake_site site;
-    mk_bake_notes notes;
-    MK_ARRAY(mk_preview_mesh) meshes; // their scenes are the bake's to destroy
+    const float *slot_errors; // NULL unless they were measured
+    mk_bake_meshes meshes;
+    const char *preview;
 } bake;
 
-static bool suit_target(bake *b)
-{
-    mk_bake_plan *plan = &b->plan;
-    if (!mk_target_check_options(b->job, &plan->options))
-        return false;
-    const mk_target_traits *target = mk_traits_of(plan->options.target);
-    plan->manifest.from_gltf = target->from_gltf;
-    plan->manifest.flip_v = target->flip_v;
-    if (plan->options.precision == MK_PRECISION_DEFAULT && plan->options.max_error == 0)
-        plan->options.precision = target->default_precision;
-    return mk_prepare_crowd(b->job, plan, &b->outfits) &&
-           mk_target_adapt(b->job, &plan->options, plan->scene);
-}
-
-static bool plan_frames(bake *b)
+static bool prepare(bake *b, const mk_bake_options *given)
 {
     mk_job *job = b->job;
-    mk_bake_plan *plan = &b->plan;
-    return mk_plan_clips(job, plan) && mk_plan_slots(job, plan) && mk_plan_root_motion(job, plan) &&
-           mk_plan_sampling(job, plan) && mk_find_loops(job, plan) && mk_warn_of_turned_parts(job, plan);
-}
-
-// A target that prefers PNGs does so because it alters EXRs, so a search keeps to them.
-static mk_precisions precisions_to_try(const mk_bake_options *options)
-{
-    if (options->precision != MK_PRECISION_DEFAULT)
-        return (mk_precisions){{options->precision}, 1};
-    if (mk_is_quantised(mk_traits_of(options->target)->default_precision))
-        return (mk_precisions){{MK_PRECISION_SPLIT16, MK_PRECISION_8BIT}, 2};
-    return (mk_precisions){{MK_PRECISION_HALF, MK_PRECISION_SPLIT16, MK_PRECISION_8BIT, MK_PRECISION_FLOAT},
-                           4};
-}
-
-static bool lay_out(bake *b)
-{
-    return mk_plan_choice(b->job, &b->plan, &b->choice) && mk_target_check_layout(b->job, &b->plan.manifest);
-}
-
-// Whatever can be refused is, before the folder is touched.
-static bool plan_textures(bake *b)
-{
-    mk_job *job = b->job;
-    mk_bake_plan *plan = &b->plan;
-    bool open = mk_bake_needs_choice(plan);
-    if (!open && !lay_out(b))
+    b->settings = mk_settle_bake(job, b->pool, b->source, given);
+    b->scene = b->settings ? mk_copy_source(job, b->source) : NULL;
+    if (!b->scene)
         return false;
-    for (uint32_t c = 0; c < plan->manifest.clip_count; c++)
-        if (!mk_find_steps(job, plan, &plan->manifest.clips[c], false))
-            return false;
-    mk_precisions precisions = precisions_to_try(&plan->options);
-    if (!mk_choose_bake(job, plan, &precisions, &b->choice) || (open && !lay_out(b)))
+    const mk_bake_options *options = &b->settings->options;
+    if (!mk_warn_of_findings(job, b->scene) ||
+        !mk_prepare_scene(job, b->pool, b->scene, options, &b->outfits) ||
+        !(mk_is_foreign(b->settings->kind) || mk_target_adapt(job, options, b->scene)))
         return false;
-    b->notes.hint = b->choice.hint;
-    b->notes.candidates = b->choice.candidates;
-    b->notes.candidate_count = b->choice.candidate_count;
-    return mk_record_tracks(job, plan);
+    b->plan = mk_plan_bake(job, b->pool, b->settings, b->scene);
+    return b->plan != NULL;
 }
 
-static const char *write_mesh(void *argument, const char *ending, mk_scene *scene)
+static bool lay_out(const bake *b, const mk_choice *choice, mk_manifest *manifest)
 {
-    bake *b = argument;
-    mk_bake_plan *plan = &b->plan;
-    ending =
-        mk_format(b->job, plan->pool, "%s%s", ending, mk_traits_of(plan->options.target)->mesh_extension);
-    const char *name = ending ? mk_bake_file_name(b->job, plan, &b->site, ending) : NULL;
-    if (!scene || !name || !MK_PUSH(b->job, plan->pool, &b->meshes, (mk_preview_mesh){name, scene})) {
-        mk_scene_destroy(scene);
-        return NULL;
-    }
-    mk_scene *saved = mk_target_mesh(b->job, &plan->options, scene);
-    bool ok = saved && mk_write_model(b->job, b->site.output, name, saved, NULL);
-    mk_scene_destroy(saved);
-    return ok ? name : NULL;
+    mk_bake_plan plan = mk_plan_with_clips(b->plan, choice->clips);
+    return mk_begin_manifest(b->job, b->settings, &plan, choice, manifest) &&
+           choice->design.kind->plan(b->job, &plan, &choice->design, manifest) &&
+           mk_target_check_layout(b->job, manifest);
 }
 
-static bool write_meshes(bake *b)
+static bool choose(bake *b)
 {
-    mk_bake_plan *plan = &b->plan;
-    if (plan->options.layout != MK_LAYOUT_MESHKILN) {
-        plan->manifest.mesh = write_mesh(b, mk_foreign_mesh_ending(plan), mk_foreign_mesh(b->job, plan));
-        if (!plan->manifest.mesh)
-            return false;
-    } else if (!mk_plan_parts(b->job, plan) ||
-               !mk_write_crowd_meshes(b->job, plan, &b->outfits, write_mesh, b)) {
+    // Where the options alone fix the size, too large a bake is refused before its clips are searched for
+    // jumps.
+    mk_choice plain = mk_plain_choice(b->plan);
+    return (mk_bake_needs_choice(b->plan) || lay_out(b, &plain, &(mk_manifest){0})) &&
+           mk_choose_bake(b->job, b->plan, &b->choice) && lay_out(b, &b->choice, &b->manifest) &&
+           mk_record_tracks(b->job, b->plan, b->manifest.clips);
+}
+
+static const float *reorder_errors(const bake *b, const float *errors, const uint32_t *order)
+{
+    float *reordered = MK_NEW(b->job, b->pool, float, b->plan->slots.count);
+    for (uint32_t slot = 0; reordered && slot < b->plan->slots.count; slot++)
+        reordered[slot] = errors[order[slot]];
+    return reordered;
+}
+
+static bool write_textures(bake *b)
+{
+    const mk_choice *choice = &b->choice;
+    mk_bake_plan plan = mk_plan_with_clips(b->plan, choice->clips);
+    bool measure = !plan.options->no_measure;
+    // A trial has measured the design already, and more closely than a writer would.
+    mk_written written = {.slot_errors = measure && choice->trial ? choice->trial->slot_errors : NULL};
+    if (!choice->design.kind->write(b->job, b->site.output, &plan, &choice->design, measure && !choice->trial,
+                                    &b->manifest, &written))
         return false;
-    }
-    const mk_mesh *mesh = mk_instance_mesh(b->meshes.items[0].scene, 0);
-    b->notes.vertices = mesh->vertex_count;
-    b->notes.triangles = mk_mesh_triangle_count(mesh);
-    return true;
+    const uint32_t *order = written.slot_order;
+    b->slot_errors =
+        order && written.slot_errors ? reorder_errors(b, written.slot_errors, order) : written.slot_errors;
+    b->plan =
+        order ? mk_reorder_slots(b->job, &plan, order) : MK_COPY(b->job, b->pool, mk_bake_plan, &plan, 1);
+    return !mk_job_failed(b->job);
 }
 
-static bool write_kit(const bake *b)
+static bool write_kit_and_preview(bake *b)
 {
-    const mk_bake_plan *plan = &b->plan;
-    return mk_write_kit(b->job, &(mk_kit){b->site.output, plan->options.name, b->site.manifest,
-                                          &plan->manifest, plan->scene});
-}
-
-static bool write_preview(bake *b)
-{
-    const mk_bake_plan *plan = &b->plan;
-    if (plan->options.no_preview)
+    const mk_bake_options *options = &b->settings->options;
+    if (!mk_write_kit(b->job,
+                      &(mk_kit){b->site.output, options->name, b->site.manifest, &b->manifest, b->scene}))
+        return false;
+    if (options->no_preview)
         return true;
-    b->notes.preview = mk_bake_file_name(b->job, plan, &b->site, ".html");
-    mk_preview preview = {plan->options.name, &plan->manifest, b->source,
-                          plan->slot_errors,  b->meshes.items, b->meshes.count};
-    return b->notes.preview && mk_preview_write(b->job, b->site.output, b->notes.preview, &preview);
-}
-
-// Another tool's layout comes with no kit and no preview.
-static bool stage_foreign_files(bake *b, const char *folder)
-{
-    mk_job *job = b->job;
-    mk_bake_plan *plan = &b->plan;
-    return mk_foreign_options(job, &plan->options) && mk_prepare_crowd(job, plan, &b->outfits) &&
-           plan_frames(b) && mk_foreign_plan(job, plan) && mk_open_bake_site(job, plan, folder, &b->site) &&
-           mk_record_bake_sources(job, plan, b->source, &b->site) &&
-           mk_foreign_write(job, b->site.output, plan) && write_meshes(b) &&
-           mk_stage_manifest(job, plan, &b->site);
+    b->preview = mk_bake_file_name(b->job, b->plan, &b->site, ".html");
+    mk_preview preview = {options->name,  &b->manifest,           b->source,
+                          b->slot_errors, b->meshes.staged.items, b->meshes.staged.count};
+    return b->preview && mk_preview_write(b->job, b->site.output, b->preview, &preview);
 }
 
 static bool stage_files(bake *b, const char *folder)
 {
     mk_job *job = b->job;
-    mk_bake_plan *plan = &b->plan;
-    if (!mk_warn_of_findings(job, plan->scene))
-        return false;
-    if (plan->options.layout != MK_LAYOUT_MESHKILN)
-        return stage_foreign_files(b, folder);
-    return suit_target(b) && plan_frames(b) && plan_textures(b) &&
-           mk_open_bake_site(job, plan, folder, &b->site) &&
-           mk_record_bake_sources(job, plan, b->source, &b->site) &&
-           mk_write_choice(job, b->site.output, plan, &b->choice) && write_meshes(b) && write_kit(b) &&
-           write_preview(b) && mk_stage_manifest(job, plan, &b->site);
+    mk_manifest *manifest = &b->manifest;
+    return mk_open_bake_site(job, b->plan, folder, &b->site) &&
+           mk_list_sources(job, b->plan, b->source, folder, manifest) && write_textures(b) &&
+           mk_write_bake_meshes(job, b->plan, manifest, &b->outfits, &b->site, &b->meshes) &&
+           mk_list_meshes(job, b->plan, &b->meshes, manifest) &&
+           (mk_is_foreign(manifest->kind) || write_kit_and_preview(b)) &&
+           mk_list_files(job, b->pool, b->site.output, manifest) &&
+           mk_stage_manifest(job, b->pool, manifest, &b->site);
+}
+
+static mk_bake_report *make_report(const bake *b)
+{
+    mk_bake_notes notes = {b->scene, &b->choice, mk_instance_mesh(b->meshes.staged.items[0].scene, 0),
+                           b->preview};
+    return mk_make_bake_report(b->job, &b->manifest, &b->site, &notes);
 }
 
 // To `folder`, or without one to `files`.
@@ -165,14 +126,14 @@ static void run_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *
                      mk_files **files, mk_bake_report **report)
 {
     mk_pool pool = mk_pool_make(job);
-    bake b = {.job = job, .source = scene};
+    bake b = {.job = job, .pool = &pool, .source = scene};
     mk_job_enter_file(job, mk_scene_main_file(scene));
-    bool ok = mk_plan_begin(job, &pool, scene, options, &b.plan) && stage_files(&b, folder);
+    bool ok = prepare(&b, options) && choose(&b) && stage_files(&b, folder);
     // The report comes first, so that nothing can fail once the files are in place.
-    mk_bake_report *made = ok ? mk_make_bake_report(job, &b.plan, &b.site, &b.notes) : NULL;
+    mk_bake_report *made = ok ? make_report(&b) : NULL;
     ok = made && mk_progress(job, "writing", 1);
     if (ok && folder) {
-        ok = mk_publish_bake(job, &b.plan, &b.site);
+        ok = mk_publish_bake(job, b.plan, &b.manifest, &b.site);
     } else if (ok) {
         *files = mk_output_take_files(job, b.site.output);
         ok = *files != NULL;
@@ -182,9 +143,8 @@ static void run_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *
     else
         mk_bake_report_destroy(made);
     mk_output_end(b.site.output);
-    for (uint32_t i = 0; i < b.meshes.count; i++)
-        mk_scene_destroy((mk_scene *)b.meshes.items[i].scene);
-    mk_plan_end(&b.plan);
+    mk_bake_meshes_end(&b.meshes);
+    mk_scene_destroy(b.scene);
     mk_pool_free(&pool);
 }
 

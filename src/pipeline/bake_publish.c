@@ -1,8 +1,10 @@
+// base/publish.c explains how a set of files is put in place. For a bake the main file is the manifest, and
+// the earlier manifest of the same name lists the files that may be replaced or deleted. Any other file in
+// the way is the user's, and stops the bake.
 #include "pipeline/bake_publish.h"
 
 #include "base/path.h"
 #include "base/text.h"
-#include "load/bake_source.h"
 
 #include <string.h>
 
@@ -33,7 +35,7 @@ static bool read_earlier_manifest(mk_job *job, mk_pool *pool, const char *path, 
 bool mk_open_bake_site(mk_job *job, const mk_bake_plan *plan, const char *folder, mk_bake_site *site)
 {
     *site = (mk_bake_site){.folder = folder,
-                           .manifest = mk_format(job, plan->pool, "%s.bake.json", plan->options.name)};
+                           .manifest = mk_format(job, plan->pool, "%s.bake.json", plan->options->name)};
     if (!site->manifest)
         return false;
     const char *path = folder ? mk_path_join(job, plan->pool, folder, site->manifest) : NULL;
@@ -48,52 +50,33 @@ bool mk_open_bake_site(mk_job *job, const mk_bake_plan *plan, const char *folder
 const char *mk_bake_file_name(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site,
                               const char *ending)
 {
-    const char *name = mk_format(job, plan->pool, "%s%s", plan->options.name, ending);
+    const char *name = mk_format(job, plan->pool, "%s%s", plan->options->name, ending);
     if (!name || !site->folder)
         return name;
     const char *path = mk_path_join(job, plan->pool, site->folder, name);
     const char *real = path ? mk_real_path(job, plan->pool, path) : NULL;
     const mk_source_list *sources = &plan->scene->sources;
     for (uint32_t i = 0; real && i < sources->files.count; i++) {
-        const char *source = mk_real_path(job, plan->pool, sources->files.items[i].path);
+        const char *source = mk_real_path(job, plan->pool, sources->files.items[i].absolute_path);
         if (source && strcmp(source, real) == 0)
-            return mk_format(job, plan->pool, "%s.baked%s", plan->options.name, ending);
+            return mk_format(job, plan->pool, "%s.baked%s", plan->options->name, ending);
     }
     return mk_job_failed(job) ? NULL : name;
 }
 
-bool mk_record_bake_sources(mk_job *job, mk_bake_plan *plan, const mk_scene *source, const mk_bake_site *site)
+bool mk_stage_manifest(mk_job *job, mk_pool *pool, const mk_manifest *manifest, const mk_bake_site *site)
 {
-    const char *folder = site->folder ? site->folder : ".";
-    uint32_t count = plan->scene->sources.files.count;
-    mk_source_file *files = MK_COPY(job, plan->pool, mk_source_file, plan->scene->sources.files.items, count);
-    for (uint32_t i = 0; files && i < count; i++)
-        files[i].path = mk_relative_path(job, plan->pool, folder, files[i].path);
-    plan->manifest.sources = files;
-    plan->manifest.source_count = count;
-    plan->manifest.source_options =
-        mk_job_failed(job) ? NULL : mk_record_source_options(job, plan->pool, source, &plan->options, folder);
-    return plan->manifest.source_options != NULL;
-}
-
-bool mk_stage_manifest(mk_job *job, mk_bake_plan *plan, const mk_bake_site *site)
-{
-    uint32_t count = mk_output_count(site->output);
-    const char **names = MK_NEW(job, plan->pool, const char *, count);
-    for (uint32_t i = 0; names && i < count; i++)
-        names[i] = mk_output_name(site->output, i);
-    plan->manifest.files = names;
-    plan->manifest.file_count = count;
     mk_bytes text;
-    return names && mk_manifest_write(job, plan->pool, &plan->manifest, "", &text) &&
+    return mk_manifest_write(job, pool, manifest, "", &text) &&
            mk_output_put(job, site->output, site->manifest, text);
 }
 
 // It plays from the staged files, and claims the earlier bake's too, so that after a kill the next run can
 // still tell them from the user's own.
-static bool write_interim(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site, mk_bytes *text)
+static bool write_interim(mk_job *job, const mk_bake_plan *plan, const mk_manifest *manifest,
+                          const mk_bake_site *site, mk_bytes *text)
 {
-    mk_manifest interim = plan->manifest;
+    mk_manifest interim = *manifest;
     const char **names =
         MK_NEW(job, plan->pool, const char *, (size_t)interim.file_count + site->owned_count);
     if (!names)
@@ -106,11 +89,12 @@ static bool write_interim(mk_job *job, const mk_bake_plan *plan, const mk_bake_s
     return mk_manifest_write(job, plan->pool, &interim, mk_output_staging_prefix(site->output), text);
 }
 
-bool mk_publish_bake(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site)
+bool mk_publish_bake(mk_job *job, const mk_bake_plan *plan, const mk_manifest *manifest,
+                     const mk_bake_site *site)
 {
     mk_commit commit = {.inputs = plan->scene->sources.files.items,
                         .input_count = plan->scene->sources.files.count,
                         .keep_unlisted_files = true};
-    return write_interim(job, plan, site, &commit.interim_main) &&
+    return write_interim(job, plan, manifest, site, &commit.interim_main) &&
            mk_output_commit(job, site->output, &commit);
 }

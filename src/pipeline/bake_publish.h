@@ -1,4 +1,4 @@
-// The last step of a bake: its manifest, and the move of all its files into place.
+// Where a bake's files are staged, and their move into place.
 #ifndef MK_PIPELINE_BAKE_PUBLISH_H
 #define MK_PIPELINE_BAKE_PUBLISH_H
 
@@ -19,12 +19,9 @@ bool mk_open_bake_site(mk_job *job, const mk_bake_plan *plan, const char *folder
 // NAME + `ending`; but where the model itself lies under that name, NAME.baked + `ending`.
 const char *mk_bake_file_name(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site,
                               const char *ending);
-// Sets the manifest's `source`.
-bool mk_record_bake_sources(mk_job *job, mk_bake_plan *plan, const mk_scene *source,
-                            const mk_bake_site *site);
-// Stages the manifest, which lists whatever else is staged.
-bool mk_stage_manifest(mk_job *job, mk_bake_plan *plan, const mk_bake_site *site);
+bool mk_stage_manifest(mk_job *job, mk_pool *pool, const mk_manifest *manifest, const mk_bake_site *site);
 // To the folder.
-bool mk_publish_bake(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site);
+bool mk_publish_bake(mk_job *job, const mk_bake_plan *plan, const mk_manifest *manifest,
+                     const mk_bake_site *site);
 
 #endif

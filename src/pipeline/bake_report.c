@@ -1,7 +1,7 @@
 #include "pipeline/bake_report.h"
 
+#include "bake/kinds/kind.h"
 #include "bake/layout.h"
-#include "bake/timeline.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -24,25 +24,25 @@ static const char *keep(mk_job *job, full_report *report, const char *text)
 static void describe_textures(const mk_manifest *manifest, mk_bake_report *summary)
 {
     const mk_manifest_bones *bones = &manifest->bones;
-    bool by_bones = manifest->mode == MK_MODE_BONE;
-    bool bones_are_larger = by_bones && (uint64_t)bones->width * bones->rows_per_frame >
-                                            (uint64_t)manifest->width * manifest->rows_per_frame;
-    summary->precision = manifest->textures[by_bones ? MK_BAKED_BONE : MK_BAKED_POSITION].precision;
-    summary->bones = by_bones ? bones->count : 0;
-    summary->width = bones_are_larger ? bones->width : manifest->width;
+    bool bones_are_larger =
+        (uint64_t)bones->width * bones->rows_per_frame > (uint64_t)manifest->width * manifest->rows_per_frame;
+    mk_texture_kind largest = bones_are_larger ? MK_BAKED_BONE : MK_BAKED_POSITION;
+    summary->precision = manifest->textures[manifest->kind->main_texture].precision;
+    summary->bones = bones->count;
+    summary->width = mk_texture_width(manifest, largest);
     summary->pages = mk_page_count(manifest);
     for (uint32_t page = 0; page < summary->pages; page++) {
-        uint32_t rows = mk_page_frames(manifest, page) *
-                        (bones_are_larger ? bones->rows_per_frame : manifest->rows_per_frame);
+        uint32_t rows = mk_page_frames(manifest, page) * mk_texture_rows(manifest, largest);
         summary->height = MK_MAX(summary->height, rows);
     }
 }
 
-static void list_contents(mk_job *job, const mk_bake_plan *plan, const mk_output *output, full_report *report)
+static void list_contents(mk_job *job, const mk_manifest *manifest, const mk_scene *scene,
+                          const mk_output *output, full_report *report)
 {
     bool ok = true;
-    for (uint32_t i = 0; ok && i < plan->manifest.clip_count; i++) {
-        const mk_manifest_clip *clip = &plan->manifest.clips[i];
+    for (uint32_t i = 0; ok && i < manifest->clip_count; i++) {
+        const mk_manifest_clip *clip = &manifest->clips[i];
         report->summary.max_error = MK_MAX(report->summary.max_error, clip->max_error);
         mk_baked_clip shown = mk_public_clip(clip);
         shown.name = keep(job, report, clip->name);
@@ -54,12 +54,12 @@ static void list_contents(mk_job *job, const mk_bake_plan *plan, const mk_output
             MK_PUSH(job, &report->pool, &report->files,
                     (mk_baked_file){keep(job, report, mk_output_name(output, i)), mk_output_size(output, i)});
     }
-    const mk_source_list *sources = &plan->scene->sources;
+    const mk_source_list *sources = &scene->sources;
     for (uint32_t i = 0; ok && i < sources->files.count; i++)
         ok = MK_PUSH(job, &report->pool, &report->sources, keep(job, report, sources->files.items[i].path));
 }
 
-mk_bake_report *mk_make_bake_report(mk_job *job, const mk_bake_plan *plan, const mk_bake_site *site,
+mk_bake_report *mk_make_bake_report(mk_job *job, const mk_manifest *manifest, const mk_bake_site *site,
                                     const mk_bake_notes *notes)
 {
     mk_pool pool = mk_pool_make(job);
@@ -67,20 +67,21 @@ mk_bake_report *mk_make_bake_report(mk_job *job, const mk_bake_plan *plan, const
     if (!report)
         return NULL;
     report->pool = pool;
-    report->summary = (mk_bake_report){.manifest = keep(job, report, site->manifest),
-                                       .preview = keep(job, report, notes->preview),
-                                       .mode = plan->manifest.mode,
-                                       .vertices = notes->vertices,
-                                       .triangles = notes->triangles,
-                                       .slots = plan->manifest.slots,
-                                       .frames = (uint32_t)mk_total_frames(&plan->manifest),
-                                       .texture_bytes = plan->manifest.texture_bytes,
-                                       .max_error = -1,
-                                       .hint = keep(job, report, notes->hint)};
-    describe_textures(&plan->manifest, &report->summary);
-    list_contents(job, plan, site->output, report);
-    for (uint32_t i = 0; i < notes->candidate_count; i++)
-        if (!MK_PUSH(job, &report->pool, &report->candidates, notes->candidates[i]))
+    report->summary =
+        (mk_bake_report){.manifest = keep(job, report, site->manifest),
+                         .preview = keep(job, report, notes->preview),
+                         .mode = manifest->kind->mode,
+                         .vertices = notes->mesh->vertex_count,
+                         .triangles = mk_mesh_triangle_count(notes->mesh),
+                         .slots = manifest->slots,
+                         .frames = (uint32_t)mk_total_frames(manifest->clips, manifest->clip_count),
+                         .texture_bytes = manifest->texture_bytes,
+                         .max_error = -1,
+                         .hint = keep(job, report, notes->choice->hint)};
+    describe_textures(manifest, &report->summary);
+    list_contents(job, manifest, notes->scene, site->output, report);
+    for (uint32_t i = 0; i < notes->choice->candidate_count; i++)
+        if (!MK_PUSH(job, &report->pool, &report->candidates, notes->choice->candidates[i]))
             break;
     if (!mk_job_failed(job))
         return &report->summary;

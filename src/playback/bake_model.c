@@ -1,19 +1,20 @@
 #include "playback/bake_model.h"
 
+#include "bake/kinds/kind.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "load/load.h"
 #include "ops/snapshot.h"
 
 #include <string.h>
 
-mk_open_bake *mk_bake_open(mk_job *job, const char *path, const mk_bytes *contents)
+mk_open_bake *mk_bake_open(mk_job *job, const char *path, const mk_bytes *contents, mk_mesh_loader *load_mesh)
 {
     mk_open_bake *bake = mk_shared_create(job, sizeof *bake);
     if (!bake)
         return NULL;
     mk_pool *pool = &bake->shared.pool;
     mk_bytes text = contents ? *contents : (mk_bytes){0};
+    bake->load_mesh = load_mesh;
     bake->folder = mk_path_folder(job, pool, path);
     if (bake->folder && (contents || mk_read_file(job, pool, path, &text)) &&
         mk_manifest_read(job, pool, text, &bake->baked.manifest) &&
@@ -51,16 +52,6 @@ const char *mk_choose_baked_mesh(mk_job *job, const mk_manifest *manifest, const
     return lod == 0 ? chosen->mesh : chosen->lods[lod - 1].mesh;
 }
 
-// Negative if there is none. Other tools' lookups point at the middle of a texel in the first frame.
-static double slot_at(const mk_manifest *manifest, const float lookup[2])
-{
-    bool ours = manifest->layout == MK_LAYOUT_MESHKILN;
-    double width = ours ? MK_LOOKUP_BASE : manifest->width;
-    double column = ours ? round((double)lookup[0]) : floor(lookup[0] * width);
-    double row = ours ? round((double)lookup[1]) : floor((double)lookup[1] * manifest->rows_per_frame);
-    return column >= 0 && column < width && row >= 0 ? column + width * row : -1;
-}
-
 static bool read_lookup(mk_job *job, mk_open_bake *bake, const mk_mesh *mesh, mk_baked_vertices *vertices)
 {
     const mk_manifest *manifest = &bake->baked.manifest;
@@ -74,7 +65,7 @@ static bool read_lookup(mk_job *job, mk_open_bake *bake, const mk_mesh *mesh, mk
         return false;
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         const float *uv = &lookup->values[2 * v];
-        double slot = slot_at(manifest, uv);
+        double slot = manifest->kind->slot_at(manifest, uv);
         if (!(slot >= 0 && slot < manifest->slots))
             return mk_bad_input(job, "the lookup of vertex %zu, (%g, %g), is none of the bake's %u slots", v,
                                 uv[0], uv[1], manifest->slots);
@@ -88,14 +79,9 @@ static bool read_lookup(mk_job *job, mk_open_bake *bake, const mk_mesh *mesh, mk
 mk_scene *mk_load_baked_mesh(mk_job *job, mk_open_bake *bake, const char *file,
                              const mk_baked_vertices **vertices)
 {
-    if (!mk_is_model_path(file)) {
-        mk_record_error(job, MK_ERROR_INPUT, NULL, "its mesh, '%s', is not a model file", file);
-        return NULL;
-    }
     mk_source_list *files_read = job->files_read;
     const char *path = mk_path_join(job, &bake->shared.pool, bake->folder, file);
-    mk_scene *loaded =
-        path ? mk_load_file(job, path, NULL, &(mk_load_options){.size = sizeof(mk_load_options)}) : NULL;
+    mk_scene *loaded = path ? bake->load_mesh(job, file, path) : NULL;
     mk_scene *scene = loaded ? mk_snapshot(job, loaded, NULL, 0) : NULL;
     for (uint32_t i = 0; scene && files_read && i < loaded->sources.files.count; i++) {
         mk_source_file source = loaded->sources.files.items[i];
@@ -229,7 +215,7 @@ static mk_clip *make_clip(mk_job *job, mk_open_bake *bake, const mk_scene *scene
     return mk_clip_finished(job, clip);
 }
 
-static bool build_model(mk_job *job, mk_open_bake *bake, const mk_load_options *options, mk_scene *scene)
+bool mk_bake_as_model(mk_job *job, mk_open_bake *bake, const mk_load_options *options, mk_scene *scene)
 {
     const mk_manifest *manifest = &bake->baked.manifest;
     const mk_baked_vertices *vertices = NULL;
@@ -245,15 +231,5 @@ static bool build_model(mk_job *job, mk_open_bake *bake, const mk_load_options *
                                 socket_at(&bake->baked, socket, 0, 0)) != MK_NONE;
     for (uint32_t c = 0; ok && c < manifest->clip_count; c++)
         ok = mk_scene_push_clip(job, scene, make_clip(job, bake, scene, vertices, c)) != MK_NONE;
-    return ok;
-}
-
-bool mk_read_bake(mk_job *job, const mk_read_request *request, mk_scene *scene)
-{
-    mk_open_bake *bake = mk_bake_open(job, request->path, &request->contents);
-    if (!bake)
-        return false;
-    bool ok = build_model(job, bake, request->options, scene);
-    mk_shared_release(&bake->shared);
     return ok;
 }

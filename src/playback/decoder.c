@@ -1,6 +1,4 @@
-#include "playback/bake_model.h"
-
-#include <meshkiln/decode.h>
+#include "playback/decoder.h"
 
 struct mk_decoder {
     mk_open_bake *bake; // whose pool holds this struct
@@ -9,7 +7,7 @@ struct mk_decoder {
     mk_baked_clip *clips;
 };
 
-static mk_decoder *open_decoder(mk_job *job, mk_open_bake *bake, const mk_decoder_options *options)
+mk_decoder *mk_decoder_create(mk_job *job, mk_open_bake *bake, const mk_decoder_options *options)
 {
     const mk_manifest *manifest = &bake->baked.manifest;
     mk_decoder *decoder = MK_NEW(job, &bake->shared.pool, mk_decoder, 1);
@@ -22,24 +20,6 @@ static mk_decoder *open_decoder(mk_job *job, mk_open_bake *bake, const mk_decode
     *decoder = (mk_decoder){.bake = bake, .clips = clips};
     decoder->scene = mk_load_baked_mesh(job, bake, file, &decoder->vertices);
     return decoder->scene ? decoder : NULL;
-}
-
-mk_status mk_decoder_open(const mk_context *context, const char *manifest_path,
-                          const mk_decoder_options *options, mk_decoder **decoder, mk_error *error)
-{
-    mk_job job;
-    mk_decoder_options ours;
-    if (decoder)
-        *decoder = NULL;
-    if (mk_job_begin(&job, context) && MK_GIVEN(&job, manifest_path) && MK_GIVEN(&job, decoder) &&
-        MK_READ_OPTIONS(&job, mk_decoder_options, &ours, options)) {
-        mk_job_enter_file(&job, manifest_path);
-        mk_open_bake *bake = mk_bake_open(&job, manifest_path, NULL);
-        *decoder = bake ? open_decoder(&job, bake, &ours) : NULL;
-        if (bake && !*decoder)
-            mk_shared_release(&bake->shared);
-    }
-    return mk_job_end(&job, error);
 }
 
 void mk_decoder_destroy(mk_decoder *decoder)

@@ -10,10 +10,10 @@
 // least; its error is always measured in full.
 #include "bake/search/choice.h"
 
-#include "bake/bone/fitted.h"
 #include "bake/extent.h"
-#include "bake/timeline.h"
-#include "bake/vertex.h"
+#include "bake/kinds/bone/design.h"
+#include "bake/kinds/bone/fitted.h"
+#include "bake/kinds/vertex/vertex.h"
 #include "base/text.h"
 
 enum {
@@ -88,8 +88,8 @@ static bool widest_offsets(const mk_search *search, mk_box *range)
     mk_extent extent = mk_extent_empty();
     mk_times times = {0};
     bool ok = space != NULL;
-    for (uint32_t c = 0; ok && c < plan->manifest.clip_count; c++) {
-        const mk_manifest_clip *clip = &plan->manifest.clips[c];
+    for (uint32_t c = 0; ok && c < plan->clip_count; c++) {
+        const mk_manifest_clip *clip = &plan->clips[c];
         ok = mk_list_span_times(search->job, &pool, clip, &search->breakpoints[c], &times);
         for (uint32_t i = 0; ok && i < times.count; i++) {
             mk_sample_begin(space, clip->source_clip, clip->start + times.items[i], false);
@@ -228,7 +228,7 @@ static bool try_fitted_bones(design_search *s, const mk_baked_rig *own)
     bool *flags = MK_NEW(search->job, &pool, bool, plan->slots.count);
     uint32_t misfits = flags ? count_misfits(own, tolerance_for(search, 1), flags) : 0;
     // Fitting takes seconds, so the residue must be a fair part of the bake.
-    double residue_bytes = 12.0 * misfits * (double)mk_total_frames(&plan->manifest);
+    double residue_bytes = 12.0 * misfits * (double)plan->frame_count;
     mk_bone_fit fit;
     bool ok =
         flags && (misfits < 8 || (smallest(s, true) && residue_bytes < 0.2 * (double)bytes_to_beat(s)) ||
@@ -241,7 +241,7 @@ static bool try_fitted_bones(design_search *s, const mk_baked_rig *own)
 // The likeliest winners come first, as each leaves less to try for those after it.
 static bool try_designs(design_search *s)
 {
-    const mk_bake_options *options = &s->search->plan->options;
+    const mk_bake_options *options = s->search->plan->options;
     mk_bake_mode mode = mk_wanted_mode(options);
     if (mode == MK_MODE_VERTEX)
         return try_vertex_mode(s);
@@ -250,13 +250,13 @@ static bool try_designs(design_search *s)
         return false;
     bool bones_help = count_misfits(rig, tolerance_for(s->search, 0), NULL) < 0.9 * rig->binding.slot_count;
     return ((mode == MK_MODE_AUTO && !bones_help) || try_rig(s, rig)) &&
-           (mode == MK_MODE_BONE || try_vertex_mode(s)) && (options->bones > 0 || try_fitted_bones(s, rig));
+           (mode != MK_MODE_AUTO || try_vertex_mode(s)) && (options->bones > 0 || try_fitted_bones(s, rig));
 }
 
 static const char *cause_of(const mk_search *search, const mk_trial *trial, const mk_best_error *least)
 {
     if (trial->frame_error > least->error / 2 || least->clip.duration == 0)
-        return search->plan->options.bones > 0
+        return search->plan->options->bones > 0
                    ? "the fitted bones and rounding leave that much at any frame rate"
                    : "rounding leaves that much at any frame rate";
     return mk_format(search->job, search->plan->pool,
@@ -280,11 +280,11 @@ static bool fail_with_best(const design_search *s)
     const char *cause = cause_of(search, best, &least);
     if (!cause)
         return false;
-    const mk_bake_options *options = &search->plan->options;
+    const mk_bake_options *options = search->plan->options;
     return mk_bad_input(search->job,
                         "no bake stays within %.3g mm; the best possible is about %.3g mm (%s mode, %s): %s. "
                         "Raise --max-error%s%s%s",
-                        1000 * search->budget, 1000 * least.error, best->design.rig ? "bone" : "vertex",
+                        1000 * search->budget, 1000 * least.error, best->design.kind->name,
                         mk_precision_name(best->design.precision), cause,
                         search->fixed_frames ? ", or leave the frame rate to the search" : "",
                         options->precision ? ", or leave out --precision" : "",
@@ -312,13 +312,14 @@ static bool list_candidates(const design_search *s, mk_choice *choice)
     for (uint32_t i = 0; list && i < s->trials.count; i++) {
         mk_trial *trial = &s->trials.items[i];
         // The plain vertex bake is always listed, for comparison.
-        bool plain = !trial->design.rig && trial->design.precision == s->precisions->items[0];
+        bool plain =
+            trial->design.kind == &mk_vertex_kind && trial->design.precision == s->precisions->items[0];
         if (plain && trial->state == MK_TRIAL_UNTRIED && !mk_trial_rule_out(s->search, trial))
             return false;
         if (trial->state == MK_TRIAL_UNTRIED || !isfinite(trial->error))
             continue;
         add_candidate(list, &choice->candidate_count,
-                      (mk_bake_candidate){.mode = trial->design.rig ? MK_MODE_BONE : MK_MODE_VERTEX,
+                      (mk_bake_candidate){.mode = trial->design.kind->mode,
                                           .precision = trial->design.precision,
                                           .bones = trial->design.bones.count,
                                           .frames = (uint32_t)mk_trial_frames(s->search, trial),

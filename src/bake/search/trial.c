@@ -4,8 +4,8 @@
 // measurement starts at the time where the last did worst, and stops at the first error over the budget.
 #include "bake/search/trial.h"
 
+#include "bake/kinds/vertex/vertex.h"
 #include "bake/timeline.h"
-#include "bake/vertex.h"
 
 #include <string.h>
 
@@ -21,20 +21,20 @@ enum {
 
 bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_search *search)
 {
-    const mk_bake_options *options = &plan->options;
-    mk_breakpoints *breakpoints = MK_NEW(job, plan->pool, mk_breakpoints, plan->manifest.clip_count);
+    const mk_bake_options *options = plan->options;
+    mk_breakpoints *breakpoints = MK_NEW(job, plan->pool, mk_breakpoints, plan->clip_count);
     *search = (mk_search){.job = job,
                           .plan = plan,
                           .budget = budget,
                           .fixed_frames =
                               budget == 0 || options->frame_rate > 0 || options->frames || options->skip,
                           .breakpoints = breakpoints,
-                          .worst_times = MK_NEW(job, plan->pool, double, plan->manifest.clip_count),
+                          .worst_times = MK_NEW(job, plan->pool, double, plan->clip_count),
                           .is_test_slot = MK_NEW(job, plan->pool, bool, plan->slots.count)};
     if (!breakpoints || !search->worst_times || !search->is_test_slot)
         return false;
-    for (uint32_t c = 0; c < plan->manifest.clip_count; c++)
-        if (!mk_find_breakpoints(job, plan->pool, plan->scene, &plan->manifest.clips[c], &breakpoints[c]))
+    for (uint32_t c = 0; c < plan->clip_count; c++)
+        if (!mk_find_breakpoints(job, plan->pool, plan->scene, &plan->clips[c], &breakpoints[c]))
             return false;
     for (uint64_t i = 0; i < FIRST_TEST_SLOTS; i++)
         search->is_test_slot[i * plan->slots.count / FIRST_TEST_SLOTS] = true;
@@ -43,8 +43,7 @@ bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_se
 
 uint64_t mk_trial_frames(const mk_search *search, const mk_trial *trial)
 {
-    return mk_total_frames(
-        &(mk_manifest){.clips = trial->clips, .clip_count = search->plan->manifest.clip_count});
+    return mk_total_frames(trial->clips, search->plan->clip_count);
 }
 
 static void count_bytes(const mk_search *search, mk_trial *trial)
@@ -54,10 +53,10 @@ static void count_bytes(const mk_search *search, mk_trial *trial)
 
 bool mk_trial_begin(const mk_search *search, const mk_design *design, mk_trial *trial)
 {
-    const mk_manifest *manifest = &search->plan->manifest;
-    *trial = (mk_trial){.design = *design,
-                        .clips = MK_COPY(search->job, search->plan->pool, mk_manifest_clip, manifest->clips,
-                                         manifest->clip_count)};
+    const mk_bake_plan *plan = search->plan;
+    *trial = (mk_trial){
+        .design = *design,
+        .clips = MK_COPY(search->job, search->plan->pool, mk_manifest_clip, plan->clips, plan->clip_count)};
     if (!trial->clips)
         return false;
     count_bytes(search, trial);
@@ -76,7 +75,7 @@ typedef struct clip_search {
 
 static clip_search begin_clip(const mk_search *search, const mk_design *design, uint32_t index)
 {
-    const mk_manifest_clip *clip = &search->plan->manifest.clips[index];
+    const mk_manifest_clip *clip = &search->plan->clips[index];
     clip_search s = {.search = search, .design = design, .index = index, .own_gaps = clip->frame_count - 1};
     double most = fmin(clip->duration * HIGHEST_RATE, (double)search->job->context.max_frames - 1);
     most = fmin(most, (double)MOST_BONE_ENTRIES / MK_MAX(design->bones.count * design->bones.texels, 1));
@@ -87,7 +86,7 @@ static clip_search begin_clip(const mk_search *search, const mk_design *design, 
 static bool with_gaps(const clip_search *s, uint32_t gaps, mk_manifest_clip *clip)
 {
     const mk_search *search = s->search;
-    *clip = search->plan->manifest.clips[s->index];
+    *clip = search->plan->clips[s->index];
     if (gaps == s->own_gaps)
         return true;
     clip->frame_count = gaps + 1;
@@ -167,10 +166,10 @@ static void find_frames(clip_search *s, uint32_t least, uint32_t guess)
 static bool worst_at_own_frames(const mk_search *search, const mk_design *design, bool between, double *error)
 {
     *error = 0;
-    for (uint32_t c = 0; c < search->plan->manifest.clip_count; c++) {
+    for (uint32_t c = 0; c < search->plan->clip_count; c++) {
         mk_measure_request request = {.design = design,
                                       .clip = c,
-                                      .frames = &search->plan->manifest.clips[c],
+                                      .frames = &search->plan->clips[c],
                                       .breakpoints = between ? &search->breakpoints[c] : NULL};
         if (!measure_test_slots(search, request, error))
             return false;
@@ -180,8 +179,8 @@ static bool worst_at_own_frames(const mk_search *search, const mk_design *design
 
 bool mk_trial_rule_out(const mk_search *search, mk_trial *trial)
 {
-    const mk_manifest *manifest = &search->plan->manifest;
-    memcpy(trial->clips, manifest->clips, manifest->clip_count * sizeof *trial->clips);
+    const mk_bake_plan *plan = search->plan;
+    memcpy(trial->clips, plan->clips, plan->clip_count * sizeof *trial->clips);
     trial->state = MK_TRIAL_UNFIT;
     count_bytes(search, trial);
     return !mk_job_failed(search->job) && worst_at_own_frames(search, &trial->design, true, &trial->error);
@@ -189,7 +188,7 @@ bool mk_trial_rule_out(const mk_search *search, mk_trial *trial)
 
 bool mk_trial_estimate(const mk_search *search, mk_trial *trial, uint64_t most_bytes, const mk_trial *similar)
 {
-    uint32_t count = search->plan->manifest.clip_count;
+    uint32_t count = search->plan->clip_count;
     trial->error = 0;
     for (uint32_t c = 0; !search->fixed_frames && c < count; c++)
         trial->clips[c].frame_count = MK_MIN(trial->clips[c].frame_count, 2);
@@ -238,12 +237,11 @@ static bool add_test_slots(mk_search *search, const float *errors)
 static bool update_range(const mk_search *search, mk_trial *trial, bool *changed)
 {
     *changed = false;
-    if (trial->design.rig || !mk_is_quantised(trial->design.precision))
+    if (trial->design.kind != &mk_vertex_kind || !mk_is_quantised(trial->design.precision))
         return true;
-    mk_bake_plan plan = *search->plan;
+    mk_bake_plan plan = mk_plan_with_clips(search->plan, trial->clips);
     mk_packing before = trial->design.set.textures[0].packing;
     mk_box range;
-    plan.manifest.clips = trial->clips;
     if (!mk_offset_range(search->job, &plan, &range) ||
         !mk_vertex_design(search->job, &plan, trial->design.precision, range, &trial->design))
         return false;
@@ -258,7 +256,7 @@ static bool confirm_clip(mk_search *search, mk_trial *trial, uint32_t index, flo
     const mk_bake_plan *plan = search->plan;
     mk_manifest_clip *clip = &trial->clips[index];
     mk_subset all = mk_all_slots(plan);
-    bool skip = search->budget == 0 && plan->options.no_measure;
+    bool skip = search->budget == 0 && plan->options->no_measure;
     mk_measure_request request = {.design = &trial->design,
                                   .subset = &all,
                                   .clip = index,
@@ -305,7 +303,7 @@ bool mk_trial_confirm(mk_search *search, mk_trial *trial)
         bool raised = false;
         trial->error = 0;
         memset(trial->slot_errors, 0, plan->slots.count * sizeof *errors);
-        for (uint32_t c = 0; c < plan->manifest.clip_count; c++) {
+        for (uint32_t c = 0; c < plan->clip_count; c++) {
             if (!confirm_clip(search, trial, c, errors, &raised))
                 return false;
             if (trial->state == MK_TRIAL_UNFIT)
@@ -322,10 +320,10 @@ bool mk_trial_confirm(mk_search *search, mk_trial *trial)
 
 bool mk_trial_best_error(const mk_search *search, const mk_trial *trial, mk_best_error *best)
 {
-    const mk_manifest *manifest = &search->plan->manifest;
-    uint64_t affordable = BEST_ERROR_FRAMES / mk_total_frames(manifest);
+    const mk_bake_plan *plan = search->plan;
+    uint64_t affordable = BEST_ERROR_FRAMES / plan->frame_count;
     mk_subset all = mk_all_slots(search->plan);
-    for (uint32_t c = 0; c < manifest->clip_count; c++) {
+    for (uint32_t c = 0; c < plan->clip_count; c++) {
         clip_search s = begin_clip(search, &trial->design, c);
         uint64_t times = 1;
         while (2 * times <= affordable && 2 * times * s.own_gaps <= s.most_gaps)

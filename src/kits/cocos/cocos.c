@@ -121,7 +121,7 @@ static bool put_code(mk_job *job, mk_pool *pool, const mk_kit *kit, const char *
         {"DECODER", mk_decoder_source(job, pool, manifest, &COCOS), MK_AS_CODE},
         {"TEXTURE_NAMES", mk_for_each_binding(job, pool, manifest, "    \"meshkiln___BINDING__\","),
          MK_AS_CODE},
-        {"HAS_TANGENTS", mk_bakes_attribute(manifest, MK_BAKED_TANGENT) ? "true" : "false", MK_AS_CODE},
+        {"HAS_TANGENTS", mk_manifest_has(manifest, MK_BAKED_TANGENT) ? "true" : "false", MK_AS_CODE},
         {0},
     };
     return mk_kit_put(job, kit, id, ".effect", "engines/cocos/bake.effect", fields) &&

@@ -25,7 +25,7 @@ static bool put_scene(mk_job *job, mk_pool *pool, const mk_kit *kit, const char 
     const mk_template_field fields[] = {
         {"RESOURCES", mk_for_each_binding(job, pool, kit->manifest, resource), MK_AS_CODE},
         {"PARAMETERS", mk_for_each_binding(job, pool, kit->manifest, parameter), MK_AS_CODE},
-        {"HAS_TANGENTS", mk_bakes_attribute(kit->manifest, MK_BAKED_TANGENT) ? "true" : "false", MK_AS_CODE},
+        {"HAS_TANGENTS", mk_manifest_has(kit->manifest, MK_BAKED_TANGENT) ? "true" : "false", MK_AS_CODE},
         {0},
     };
     return mk_kit_put(job, kit, id, ".tscn", "engines/godot/crowd.tscn", fields) &&

@@ -1,0 +1,19 @@
+// The reference decoder: docs/format.md as plainly as C can say it. Each kind of bake decodes its own
+// vertices.
+#ifndef MK_PLAYBACK_DECODE_H
+#define MK_PLAYBACK_DECODE_H
+
+#include "bake/frames.h"
+
+// Reads the textures of `baked->manifest` from `folder`, and checks that they hold all that it says.
+bool mk_baked_load(mk_job *job, mk_pool *pool, const char *folder, mk_baked *baked);
+
+// In canonical space, without root motion. Tangents are left alone if the mesh has none.
+void mk_decode(const mk_baked *baked, const mk_baked_vertices *mesh, uint32_t clip, double time,
+               mk_vertex_buffers out);
+
+// Likewise in canonical space.
+mk_affine mk_decode_root_motion(const mk_baked *baked, uint32_t clip, double time);
+mk_affine mk_decode_socket(const mk_baked *baked, uint32_t socket, uint32_t clip, double time);
+
+#endif
