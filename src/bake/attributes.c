@@ -1,6 +1,7 @@
 #include "bake/attributes.h"
 
 #include "bake/slots.h"
+#include "base/warning.h"
 #include "ops/normals.h"
 #include "ops/tangents.h"
 
@@ -19,10 +20,12 @@ static uint32_t tangent_uv_set(const mk_scene *scene, const mk_instance *instanc
 }
 
 // With no UVs to follow, any direction along the surface will do.
-static mk_mesh *with_any_tangents(mk_job *job, const mk_mesh *mesh, const char *name)
+static mk_mesh *with_any_tangents(mk_job *job, const mk_scene *scene, uint32_t instance)
 {
-    mk_warn(job, "uvs-absent",
-            "mesh '%s' has no UVs, so its tangents point along the surface in no chosen direction", name);
+    const mk_mesh *mesh = mk_instance_mesh(scene, instance);
+    mk_warn_in(job, "uvs-absent", mk_instance_file(scene, instance),
+               "mesh '%s' has no UVs, so its tangents point along the surface in no chosen direction",
+               mk_instance_name(scene, instance));
     mk_mesh *result = mk_mesh_derive(job, mesh);
     if (!result)
         return NULL;
@@ -56,15 +59,17 @@ static bool complete_mesh(mk_job *job, mk_scene *scene, const mk_bake_options *o
     return mk_scene_replace_mesh(scene, instance->mesh,
                                  mk_mesh_attribute_sets(mesh, MK_ATTRIBUTE_UV) > 0
                                      ? mk_with_tangents(job, mesh, tangent_uv_set(scene, instance, mesh))
-                                     : with_any_tangents(job, mesh, mk_instance_name(scene, index)));
+                                     : with_any_tangents(job, scene, index));
 }
 
-static void warn_of_lines(mk_job *job, const mk_mesh *mesh, const char *name)
+static void warn_of_lines(mk_job *job, const mk_scene *scene, uint32_t instance)
 {
+    const mk_mesh *mesh = mk_instance_mesh(scene, instance);
     for (uint32_t s = 0; s < mesh->submesh_count; s++) {
         if (mesh->submeshes[s].topology != MK_TRIANGLES && mesh->submeshes[s].count > 0) {
-            mk_warn(job, "lines-dropped",
-                    "the lines and points of mesh '%s' are left out: a bake holds triangles", name);
+            mk_warn_in(job, "lines-dropped", mk_instance_file(scene, instance),
+                       "the lines and points of mesh '%s' are left out: a bake holds triangles",
+                       mk_instance_name(scene, instance));
             return;
         }
     }
@@ -89,7 +94,7 @@ bool mk_complete_meshes(mk_job *job, mk_pool *pool, mk_scene *scene, const mk_ba
         if (done[mesh])
             continue;
         done[mesh] = true;
-        warn_of_lines(job, scene->meshes.items[mesh], mk_instance_name(scene, i));
+        warn_of_lines(job, scene, i);
         if (mk_mesh_triangle_count(scene->meshes.items[mesh]) > 0 &&
             !complete_mesh(job, scene, options, i, fixed[mesh]))
             return false;

@@ -1,5 +1,6 @@
 #include "bake/facing.h"
 
+#include "base/warning.h"
 #include "eval/deform.h"
 
 // How many of an instance's matrices are of each kind.
@@ -113,10 +114,10 @@ bool mk_warn_of_turned_parts(mk_job *job, const mk_bake_plan *plan)
         begin_walk(&w, job, plan) ? MK_NEW(job, &w.pool, facing, plan->scene->instances.count) : NULL;
     uint32_t turned = first ? find_turned_part(&w, first) : MK_NONE;
     if (turned != MK_NONE)
-        mk_warn(job, "clip-mirrors-mesh",
-                "clip '%s' mirrors mesh '%s', which then shows its back faces, since a baked mesh has one "
-                "winding; draw it double-sided",
-                w.clip->name, mk_instance_name(plan->scene, turned));
+        mk_warn_in(job, "clip-mirrors-mesh", mk_instance_file(plan->scene, turned),
+                   "clip '%s' mirrors mesh '%s', which then shows its back faces, since a baked mesh has one "
+                   "winding; draw it double-sided",
+                   w.clip->name, mk_instance_name(plan->scene, turned));
     mk_pool_free(&w.pool);
     return !mk_job_failed(job);
 }

@@ -80,7 +80,7 @@ def test_a_warning_about_a_mesh_names_its_own_model(meshkiln, tmp_path):
     model.mesh(TRIANGLE[:2], mode=1)
     model.save(tmp_path / "prop.gltf")
     report = meshkiln.json("bake", "body.gltf", "prop.gltf", "--tangents", "-o", "out")
-    for code in ["mesh-faulty"]:
+    for code in "mesh-faulty", "lines-dropped", "uvs-absent":
         assert {warning["file"] for warning in with_code(report, code)} == {"prop.gltf"}, code
 
 
