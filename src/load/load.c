@@ -4,7 +4,6 @@
 #include "load/cache_clip.h"
 #include "load/dressing.h"
 #include "load/load_warnings.h"
-#include "load/recipe.h"
 #include "ops/correct.h"
 #include "ops/select.h"
 #include "options/fields.h"
@@ -47,6 +46,20 @@ static bool run_steps(mk_job *job, mk_scene **scene, const char *model, const mk
            mk_warn_of_hidden_meshes(job, *scene) && mk_warn_of_repeated_clip_names(job, *scene);
 }
 
+static bool keep_recipe(mk_job *job, mk_scene *scene, const mk_load_request *request)
+{
+    mk_recipe *recipe = mk_shared_create(job, sizeof *recipe);
+    if (!recipe)
+        return false;
+    mk_shared_release((const mk_shared *)scene->recipe);
+    scene->recipe = recipe;
+    scene->edited = false;
+    mk_pool *pool = &recipe->shared.pool;
+    recipe->load.models = mk_keep_strings(job, pool, request->models, request->model_count, true);
+    recipe->load.model_count = request->model_count;
+    return mk_keep_options(job, pool, &mk_load_option_table, &recipe->load.options, &request->options);
+}
+
 static mk_scene *load(mk_job *job, const char *const *paths, uint32_t count, const mk_bytes *contents,
                       const mk_load_options *theirs)
 {
@@ -61,7 +74,7 @@ static mk_scene *load(mk_job *job, const char *const *paths, uint32_t count, con
         const char *outer = mk_job_enter_file(job, paths[0]);
         mk_warn_of_unused_options(job, paths, count, &options);
         bool done = run_steps(job, &scene, paths[0], &options) &&
-                    mk_keep_recipe(job, scene, &(mk_load_request){paths, contents ? 0 : count, options});
+                    keep_recipe(job, scene, &(mk_load_request){paths, contents ? 0 : count, options});
         mk_job_enter_file(job, outer);
         scene = mk_scene_if(done && !mk_job_failed(job), scene);
     }

@@ -2,7 +2,7 @@
 
 #include "bake/kinds/kind.h"
 #include "base/path.h"
-#include "load/bake_source.h"
+#include "options/record.h"
 
 bool mk_begin_manifest(mk_job *job, const mk_bake_settings *settings, const mk_bake_plan *plan,
                        const mk_choice *choice, mk_manifest *manifest)
@@ -38,7 +38,7 @@ bool mk_list_sources(mk_job *job, const mk_bake_plan *plan, const mk_scene *sour
         return false;
     manifest->sources = files;
     manifest->source_count = count;
-    manifest->source_options = mk_record_source_options(job, plan->pool, source, plan->options, folder);
+    manifest->source_options = mk_write_option_record(job, plan->pool, source, plan->options, folder);
     return manifest->source_options != NULL;
 }
 

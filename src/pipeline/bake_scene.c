@@ -1,7 +1,6 @@
 #include "pipeline/bake_scene.h"
 
 #include "bake/tracks.h"
-#include "load/recipe.h"
 #include "ops/correct.h"
 #include "ops/select.h"
 #include "ops/simplify.h"
@@ -44,11 +43,14 @@ bool mk_prepare_scene(mk_job *job, mk_pool *pool, mk_scene *scene, const mk_bake
                       mk_outfits *outfits)
 {
     *outfits = (mk_outfits){0};
-    mk_load_options loaded_with = {0};
-    if (options->variant_count > 0 && !(mk_recipe_options(job, pool, scene, &loaded_with) &&
-                                        mk_wear_variants(job, pool, scene, options, &loaded_with, outfits)))
-        return false;
-    uint32_t influences = loaded_with.influences;
+    uint32_t influences = 0; // the load has limited all but the variants' garments
+    if (options->variant_count > 0) {
+        const mk_load_options defaults = {.size = sizeof defaults};
+        const mk_load_options *loaded_with = scene->recipe ? &scene->recipe->load.options : &defaults;
+        if (!mk_wear_variants(job, pool, scene, options, loaded_with, outfits))
+            return false;
+        influences = loaded_with->influences;
+    }
     if (options->mobile && (influences == 0 || influences > MOBILE_INFLUENCES))
         influences = MOBILE_INFLUENCES;
     if (influences > 0 && !mk_limit_influences(job, scene, influences))

@@ -74,7 +74,7 @@ bool mk_wear_variants(mk_job *job, mk_pool *pool, mk_scene *scene, const mk_bake
             return false;
     }
     mk_warn_of_unused_exclusions(job, scene, loaded_with, d.used_exclusions);
-    return true;
+    return mk_write_bone_map(job, scene, loaded_with);
 }
 
 mk_scene *mk_uncovered_by(mk_job *job, const mk_scene *scene, const mk_outfits *outfits, uint32_t variant)

@@ -4,7 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "load/bake_file.h"
-#include "load/bake_source.h"
+#include "load/load.h"
+#include "options/record.h"
 #include "pipeline/bake_scene.h"
 #include "playback/verdict.h"
 
@@ -59,8 +60,10 @@ static bool plan_source(verifier *v)
     mk_job *job = v->job;
     mk_bake_options options = {.size = sizeof options,
                                .no_normals = !mk_manifest_has(v->manifest, MK_BAKED_NORMAL)};
-    mk_scene *loaded =
-        mk_load_bake_source(job, v->pool, v->manifest->source_options, v->bake->folder, &options);
+    mk_load_request load;
+    if (!mk_read_option_record(job, v->pool, v->manifest->source_options, v->bake->folder, &load, &options))
+        return false;
+    mk_scene *loaded = mk_load_models(job, load.models, load.model_count, &load.options);
     const mk_bake_settings *settings = loaded ? mk_settle_bake(job, v->pool, loaded, &options) : NULL;
     v->scene = settings ? mk_copy_source(job, loaded) : NULL;
     mk_scene_destroy(loaded);

@@ -277,6 +277,23 @@ def test_the_report_and_the_written_map(meshkiln, tmp_path):
     assert (tmp_path / "body.glb").read_bytes()[:4] == b"glTF"
 
 
+@pytest.mark.parametrize("worn", [[], ["--wear", "mixamo.glb"]])
+def test_the_written_map_has_the_pairs_of_variants(meshkiln, tmp_path, worn):
+    body = humanoid().marked()
+    body.save(tmp_path / "body.glb")
+    wanted = {}
+    for scheme in ["mixamo"] * bool(worn) + ["vroid", "rigify"]:
+        garment = humanoid(scheme).marked()
+        garment.save(tmp_path / f"{scheme}.glb")
+        wanted |= {garment.bones[role].name: bone.name for role, bone in body.bones.items()}
+    variants = "--variant", "a=vroid.glb", "--variant", "b=rigify.glb"
+    meshkiln("bake", "body.glb", *worn, *variants, "--write-bone-map", "map.json", "-o", "out")
+    assert json.loads((tmp_path / "map.json").read_text()) == wanted
+    (tmp_path / "map.json").unlink()
+    meshkiln("verify", "out/body.bake.json")
+    assert not (tmp_path / "map.json").exists()
+
+
 def test_shape_finds_the_limbs_that_names_do_not(pair):
     french = {"upperarm": "bras", "lowerarm": "avant_bras", "hand": "main", "calf": "mollet"}
     garment = renamed(humanoid(), lambda name: french.get(name[:-2], name[:-2]) + name[-2:])
