@@ -47,12 +47,15 @@ typedef struct mk_dress_options {
 
     // With a `bone`, the garment is a rigid prop that hangs there.
     const char *bone;
-    mk_vec3 grip_offset;  // in metres, along the bone's axes
+    mk_vec3 grip_offset;  // in metres, along the grip's axes
     mk_vec3 grip_degrees; // about X, then Y, then Z
     float grip_scale;     // default 1
 
     void (*on_pairing)(void *user, const mk_pairing *pairing);
     void *user;
+
+    mk_grip grip;   // for a prop
+    bool lock_feet; // in borrowed clips, a foot that is planted in the source does not slide
 } mk_dress_options;
 
 // The body's nodes, instances and clips keep their indices, and what is added comes after them.

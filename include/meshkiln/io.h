@@ -42,6 +42,12 @@ typedef enum mk_retarget {
     MK_RETARGET_NONE, // apply borrowed tracks as they are
 } mk_retarget;
 
+// The axes and origin that a prop is placed in.
+typedef enum mk_grip {
+    MK_GRIP_BONE, // the bone's own
+    MK_GRIP_HAND, // alike on every rig: in the fist, with +Y out past the thumb and +Z towards the knuckles
+} mk_grip;
+
 typedef enum mk_origin {
     MK_ORIGIN_KEEP,
     MK_ORIGIN_CENTRE, // of the default pose's bounds
@@ -62,14 +68,16 @@ typedef struct mk_addition {
     const char *path;
     const char *bone_map; // path of a JSON bone map; default: that of the load options
     const char *bone;     // for a prop
-    mk_vec3 grip_offset;  // for a prop, in metres along the bone's axes
+    mk_vec3 grip_offset;  // for a prop, in metres along the grip's axes
     mk_vec3 grip_degrees; // about X, then Y, then Z
     float grip_scale;     // default 1
+    const void *reserved; // NULL
+    mk_grip grip;
 } mk_addition;
 
 struct mk_pairing;
 
-// The steps run in the order of the fields.
+// The steps run in the order of the fields, as far as `origin_point`.
 typedef struct mk_load_options {
     size_t size;
 
@@ -124,6 +132,8 @@ typedef struct mk_load_options {
     mk_vec3 rotate_degrees; // about X, then Y, then Z
     mk_origin origin;
     mk_vec3 origin_point; // moves to (0, 0, 0); measured after scale and rotation
+
+    bool lock_feet; // in borrowed clips, a foot that is planted in the source does not slide
 } mk_load_options;
 
 // Several paths make one scene. A path may be a bake's manifest, or a numbered OBJ sequence such as

@@ -10,8 +10,9 @@ static bool add_to(mk_job *job, mk_pool *pool, const mk_wearer *wearer, const mk
     if (!MK_READ_OPTIONS(job, mk_dress_options, &fitting.options, given))
         return false;
     if (options->match > MK_MATCH_STRUCTURE || options->fit > MK_FIT_KEEP ||
-        options->retarget > MK_RETARGET_NONE)
-        return mk_bad_argument(job, "mk_dress_options", "match, fit or retarget is not one of its values");
+        options->retarget > MK_RETARGET_NONE || options->grip > MK_GRIP_HAND)
+        return mk_bad_argument(job, "mk_dress_options",
+                               "match, fit, retarget or grip is not one of its values");
     mk_bone_map map = {0};
     if (options->bone_map &&
         !mk_parse_bone_map(job, pool, (mk_bytes){options->bone_map, strlen(options->bone_map)}, &map))

@@ -1,5 +1,6 @@
 // Clips from another scene: which of them, under what names, and whether they need retargeting.
 #include "base/text.h"
+#include "dress/lock_feet.h"
 #include "dress/morphs.h"
 #include "dress/report.h"
 #include "dress/retarget.h"
@@ -231,6 +232,13 @@ static bool borrow_clip(const borrowing *b, const mk_clip *source, const char *n
     return mk_clip_finish(b->job, clip);
 }
 
+static bool lock_feet(borrowing *b, const mk_clip *source)
+{
+    mk_affine placement = b->retargeter ? mk_retargeter_placement(b->retargeter) : MK_AFFINE_IDENTITY;
+    return mk_anatomy_from_shape(b->job, b->pool, &b->pairs.target) &&
+           mk_lock_feet(b->job, b->scene, &b->pairs, &placement, source);
+}
+
 static bool prepare(borrowing *b, const mk_wearer *wearer, const mk_fitting *fitting)
 {
     const mk_scene *lender = b->lender;
@@ -264,6 +272,7 @@ bool mk_borrow_clips(mk_job *job, const mk_wearer *wearer, const mk_scene *lende
         return mk_bad_input(job, "it has no clip that moves a bone or a morph");
     mk_pool pool = mk_pool_make(job);
     borrowing b = {.job = job, .pool = &pool, .scene = wearer->scene, .lender = lender};
+    bool locks_feet = fitting->options.lock_feet && fitting->options.retarget == MK_RETARGET_AUTO;
     bool borrowed = prepare(&b, wearer, fitting) && mk_scene_add_sources(job, wearer->scene, lender);
     for (uint32_t i = 0; borrowed && i < lender->clips.count; i++) {
         const mk_clip *clip = lender->clips.items[i];
@@ -275,7 +284,7 @@ bool mk_borrow_clips(mk_job *job, const mk_wearer *wearer, const mk_scene *lende
         if (is_empty(clip))
             continue;
         const char *name = choose_name(&b, clip->name, fallback_name, count == 1);
-        borrowed = name && borrow_clip(&b, clip, name);
+        borrowed = name && borrow_clip(&b, clip, name) && (!locks_feet || lock_feet(&b, clip));
     }
     mk_pool_free(&pool);
     return borrowed;

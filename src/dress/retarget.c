@@ -162,6 +162,11 @@ mk_retargeter *mk_retargeter_create(mk_job *job, mk_pool *pool, mk_pairs *pairs)
     return r;
 }
 
+mk_affine mk_retargeter_placement(const mk_retargeter *retargeter)
+{
+    return retargeter->world_link;
+}
+
 static mk_transform driven_local(const mk_retargeter *r, const drive *d)
 {
     const mk_node *node = &r->pose.scene->nodes.items[d->source];

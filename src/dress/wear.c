@@ -1,6 +1,7 @@
 // Garments and props. A garment's meshes are shared as they are; only its skins are made anew.
 #include "base/text.h"
 #include "dress/align.h"
+#include "dress/grip.h"
 #include "dress/morphs.h"
 #include "dress/report.h"
 #include "dress/transfer.h"
@@ -250,13 +251,23 @@ bool mk_wear(mk_job *job, const mk_wearer *wearer, const mk_scene *garment, cons
 }
 
 // The prop keeps its size in metres on a skeleton that is scaled, as one from centimetres is.
-static mk_transform grip_on(const mk_bone *bone, const mk_dress_options *options)
+static bool place_prop(mk_job *job, const mk_rig *rig, uint32_t bone, const mk_dress_options *options,
+                       mk_transform *local)
 {
-    float to_local = 1 / mk_affine_size(&bone->frame);
+    float to_local = options->grip == MK_GRIP_HAND ? 1 : 1 / mk_affine_size(&rig->bones[bone].frame);
     float scale = (options->grip_scale != 0 ? options->grip_scale : 1) * to_local;
-    return (mk_transform){.translation = mk_scale(options->grip_offset, to_local),
-                          .rotation = mk_quat_from_euler(options->grip_degrees, MK_XYZ),
-                          .scale = {scale, scale, scale}};
+    *local = (mk_transform){.translation = mk_scale(options->grip_offset, to_local),
+                            .rotation = mk_quat_from_euler(options->grip_degrees, MK_XYZ),
+                            .scale = {scale, scale, scale}};
+    if (options->grip == MK_GRIP_BONE)
+        return true;
+    mk_affine fist, adjustment = mk_affine_from_transform(local);
+    if (!mk_find_grip(job, rig, bone, &fist))
+        return false;
+    fist = mk_affine_within(&rig->bones[bone].frame, &fist);
+    fist = mk_affine_mul(&fist, &adjustment);
+    *local = mk_affine_to_transform(&fist);
+    return true;
 }
 
 bool mk_attach(mk_job *job, const mk_wearer *wearer, const mk_scene *prop, const char *name,
@@ -270,10 +281,12 @@ bool mk_attach(mk_job *job, const mk_wearer *wearer, const mk_scene *prop, const
     mk_scene *scene = wearer->scene;
     mk_pool pool = mk_pool_make(job);
     mk_rig rig;
+    mk_transform local;
     uint32_t bone = MK_NONE, grip = MK_NONE;
     if (mk_rig_init(job, &pool, &rig, scene, scene->nodes.count, wearer->body_instances) &&
-        mk_find_bone(job, &pool, &rig, options->bone, &bone))
-        grip = mk_scene_push_node(job, scene, name, bone, grip_on(&rig.bones[bone], options));
+        (options->grip == MK_GRIP_BONE || mk_anatomy_from_shape(job, &pool, &rig)) &&
+        mk_find_bone(job, &pool, &rig, options->bone, &bone) && place_prop(job, &rig, bone, options, &local))
+        grip = mk_scene_push_node(job, scene, name, bone, local);
     mk_pool_free(&pool);
     if (grip == MK_NONE || !append_without_clips(job, scene, prop))
         return false;

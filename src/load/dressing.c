@@ -44,6 +44,8 @@ static mk_fitting fitting_for(dressing *d, const mk_addition *addition, mk_bone_
                                     .grip_offset = addition->grip_offset,
                                     .grip_degrees = addition->grip_degrees,
                                     .grip_scale = addition->grip_scale,
+                                    .grip = addition->grip,
+                                    .lock_feet = options->lock_feet,
                                     .on_pairing = options->on_pairing,
                                     .user = options->user},
                         .map = map->file ? map : NULL,

@@ -146,6 +146,12 @@ void mk_warn_of_unused_options(mk_job *job, const char *const *paths, uint32_t c
     if (all_have_space && !options->cache && options->ticks_per_second > 0)
         mk_warn(job, "option-ignored",
                 "the file gives its own timing, so --ticks-per-second is ignored; --fps sets a bake's rate");
+    bool borrows = false;
+    for (uint32_t i = 0; i < options->addition_count; i++)
+        borrows |= options->additions[i].kind == MK_CLIPS_FROM;
+    if (options->lock_feet && (!borrows || options->retarget == MK_RETARGET_NONE))
+        mk_warn(job, "option-ignored",
+                "--lock-feet has no effect: it is for clips that --clips-from retargets");
     if (options->cache_in_world_space && !options->cache)
         mk_warn(job, "option-ignored", "--cache-space has no effect without --cache");
 }

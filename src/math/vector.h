@@ -83,6 +83,12 @@ static inline mk_vec3 mk_normalise(mk_vec3 a)
     return mk_normalise_or(a, mk_v3(0, 1, 0));
 }
 
+// The part of `a` that is square to a direction of unit length.
+static inline mk_vec3 mk_across(mk_vec3 a, mk_vec3 direction)
+{
+    return mk_add_scaled(a, direction, -mk_dot(direction, a));
+}
+
 static inline bool mk_is_finite(mk_vec3 a)
 {
     return isfinite(a.x) && isfinite(a.y) && isfinite(a.z);

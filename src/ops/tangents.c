@@ -148,7 +148,7 @@ static bool join_edges(surface *on)
 
 static mk_vec3 flatten(mk_vec3 direction, mk_vec3 normal)
 {
-    return mk_normalise_or(mk_add_scaled(direction, normal, -mk_dot(normal, direction)), mk_v3(0, 0, 0));
+    return mk_normalise_or(mk_across(direction, normal), mk_v3(0, 0, 0));
 }
 
 // Adds a corner to the fan being made, if it belongs there.

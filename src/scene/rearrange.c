@@ -138,6 +138,7 @@ mk_scene *mk_scene_clone(mk_job *job, const mk_scene *scene)
         mk_shared_retain(&scene->recipe->shared);
     clone->edited = scene->edited;
     clone->file_scale = scene->file_scale;
+    clone->is_capture = scene->is_capture;
     clone->file_axes_in_root = scene->file_axes_in_root;
     if (mk_scene_append(job, clone, scene) &&
         (!scene->title || (clone->title = mk_name_copy(job, &clone->pool, scene->title))) &&

@@ -87,6 +87,8 @@ struct mk_scene {
     bool edited;             // since it was loaded, so the recipe would not make it again
     const char *bone_map;    // the pairs made so far, as JSON, if the recipe has them written
     const char *title;       // what to call a bake of it; NULL if the first file's stem will do
+    bool
+        is_capture; // its file, a BVH, states no size, up axis or floor, and its default pose need be no body
 
     // How the first file became the scene, for a point cache that is in that file's coordinates.
     mk_vec3 file_scale;     // what the reader multiplied them by

@@ -135,6 +135,7 @@ bool mk_read_bvh(mk_job *job, const mk_read_request *request, mk_scene *scene)
 {
     mk_pool pool = mk_pool_make(job);
     reader r = {.job = job};
+    scene->is_capture = true;
     bool read = mk_parse_bvh(job, &pool, request->contents, request->options->text_encoding, &r.bvh);
     mk_at(job, NULL, 0);
     read = read && add_nodes(job, &pool, &r.bvh, scene);

@@ -1,0 +1,118 @@
+// A point is planted while it keeps still on the ground, at any height, so that stairs count. Under a clip
+// that walks in place the ground moves: its velocity is the median of the toes' while they are at their
+// lowest. Lengths are in legs, so one set of thresholds suits every body.
+#include "dress/contacts.h"
+
+#include <stdlib.h>
+
+static const float speed_window = 1.0f / 40; // seconds either way, which is longer than a capture's jitter
+static const float still_speed = 0.2f;       // legs a second
+static const float uneven_pace = 0.3f; // how far a cycle strays from the ground's speed, as a share of it
+static const float shortest_contact = 0.05f; // seconds; a foot also stops for an instant as it turns back
+static const float settling_time = 0.1f;     // for this long around a contact, the foot may be moving...
+static const float settling_factor = 2.5f;   // ...this many times as fast
+static const float low_height = 0.03f;       // legs above a point's lowest
+
+static mk_vec3 *velocities_of(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, const mk_vec3 *points)
+{
+    const float *times = paths->times;
+    mk_vec3 *velocities = MK_NEW(job, pool, mk_vec3, paths->count);
+    for (uint32_t k = 0, first = 0, last = 0; velocities && k < paths->count; k++) {
+        while (first + 1 < k && times[first + 1] <= times[k] - speed_window)
+            first++;
+        while (last + 1 < paths->count && (last <= k || times[last] < times[k] + speed_window))
+            last++;
+        if (times[last] > times[first])
+            velocities[k] = mk_scale(mk_sub(points[last], points[first]), 1 / (times[last] - times[first]));
+    }
+    return velocities;
+}
+
+static int compare_floats(const void *a, const void *b)
+{
+    float x = *(const float *)a, y = *(const float *)b;
+    return (x > y) - (x < y);
+}
+
+// Sorts them. There is at least one.
+static float quantile(float *values, uint32_t count, double share)
+{
+    qsort(values, count, sizeof *values, compare_floats);
+    return values[(uint32_t)(share * (count - 1))];
+}
+
+static bool find_ground_velocity(mk_job *job, mk_pool *pool, const mk_foot_paths *paths,
+                                 mk_vec3 *velocities[2][MK_FOOT_POINTS], mk_vec3 *ground)
+{
+    float *xs = MK_NEW_RAW(job, pool, float, 2 * (size_t)paths->count);
+    float *zs = MK_NEW_RAW(job, pool, float, 2 * (size_t)paths->count);
+    float *heights = MK_NEW_RAW(job, pool, float, paths->count);
+    if (!xs || !zs || !heights)
+        return false;
+    uint32_t count = 0;
+    for (int side = 0; side < 2; side++) {
+        const mk_vec3 *toes = paths->points[side][MK_TOE];
+        for (uint32_t k = 0; k < paths->count; k++)
+            heights[k] = toes[k].y;
+        // Not the very lowest, which may be a calibration pose in the first frame.
+        float low = quantile(heights, paths->count, 0.05) + low_height * paths->leg_length;
+        for (uint32_t k = 0; k < paths->count; k++) {
+            xs[count] = velocities[side][MK_TOE][k].x;
+            zs[count] = velocities[side][MK_TOE][k].z;
+            count += toes[k].y <= low;
+        }
+    }
+    mk_vec3 median = count ? mk_v3(quantile(xs, count, 0.5), 0, quantile(zs, count, 0.5)) : mk_v3(0, 0, 0);
+    *ground = mk_length(median) > still_speed * paths->leg_length ? median : mk_v3(0, 0, 0);
+    return true;
+}
+
+// `speeds` are over the ground, as shares of the most that counts as still.
+static void mark_planted(const mk_foot_paths *paths, const float *speeds, bool *planted)
+{
+    const float *times = paths->times;
+    uint32_t end = paths->count - 1;
+    for (uint32_t start = 0; start <= end; start++) {
+        if (!(speeds[start] < 1))
+            continue;
+        uint32_t stop = start;
+        while (stop < end && speeds[stop + 1] < 1)
+            stop++;
+        uint32_t first = start, last = stop;
+        while (first > 0 && !planted[first - 1] && speeds[first - 1] < settling_factor &&
+               times[start] - times[first - 1] <= settling_time)
+            first--;
+        while (last < end && speeds[last + 1] >= 1 && speeds[last + 1] < settling_factor &&
+               times[last + 1] - times[stop] <= settling_time)
+            last++;
+        // One that the clip's end cuts short may go on in the next lap.
+        bool lasts = times[stop] - times[start] >= shortest_contact / 2 &&
+                     times[last] - times[first] >= shortest_contact;
+        for (uint32_t k = first; k <= last && (lasts || start == 0 || stop == end); k++)
+            planted[k] = true;
+        start = stop;
+    }
+}
+
+bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk_contacts *contacts)
+{
+    mk_vec3 *velocities[2][MK_FOOT_POINTS];
+    for (int side = 0; side < 2; side++)
+        for (int point = 0; point < MK_FOOT_POINTS; point++) {
+            velocities[side][point] = velocities_of(job, pool, paths, paths->points[side][point]);
+            contacts->planted[side][point] = MK_NEW(job, pool, bool, paths->count);
+        }
+    float *speeds = MK_NEW_RAW(job, pool, float, paths->count);
+    if (mk_job_failed(job) || !find_ground_velocity(job, pool, paths, velocities, &contacts->ground_velocity))
+        return false;
+
+    float still = still_speed * paths->leg_length, slack = uneven_pace * mk_length(contacts->ground_velocity);
+    for (int side = 0; side < 2; side++)
+        for (int point = 0; point < MK_FOOT_POINTS; point++) {
+            for (uint32_t k = 0; k < paths->count; k++)
+                speeds[k] =
+                    (mk_distance(velocities[side][point][k], contacts->ground_velocity) - slack) / still;
+            mark_planted(paths, speeds, contacts->planted[side][point]);
+        }
+    return true;
+}

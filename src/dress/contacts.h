@@ -1,0 +1,30 @@
+// When the feet of a clip are planted.
+#ifndef MK_DRESS_CONTACTS_H
+#define MK_DRESS_CONTACTS_H
+
+#include "base/pool.h"
+#include "math/vector.h"
+
+// Two points of each foot, left then right.
+enum {
+    MK_ANKLE,
+    MK_TOE,
+    MK_FOOT_POINTS
+};
+
+// Where they go, with Y up.
+typedef struct mk_foot_paths {
+    uint32_t count;
+    const float *times;
+    mk_vec3 *points[2][MK_FOOT_POINTS];
+    float leg_length;
+} mk_foot_paths;
+
+typedef struct mk_contacts {
+    mk_vec3 ground_velocity;          // under a clip that walks in place; otherwise zero
+    bool *planted[2][MK_FOOT_POINTS]; // at each time
+} mk_contacts;
+
+bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk_contacts *contacts);
+
+#endif

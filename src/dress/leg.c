@@ -1,0 +1,96 @@
+#include "dress/leg.h"
+
+mk_vec3 mk_body_front(const mk_rig *rig, const mk_leg legs[2])
+{
+    mk_vec3 left_hip = mk_bone_position(rig, legs[0].thigh), right_hip = mk_bone_position(rig, legs[1].thigh);
+    mk_vec3 feet = mk_add(mk_bone_position(rig, legs[0].foot), mk_bone_position(rig, legs[1].foot));
+    return mk_normalise_or(mk_cross(mk_sub(left_hip, right_hip), mk_sub(mk_add(left_hip, right_hip), feet)),
+                           mk_v3(0, 0, 1));
+}
+
+bool mk_find_legs(const mk_rig *rig, mk_leg legs[2])
+{
+    for (int i = 0; i < 2; i++) {
+        mk_side side = i == 0 ? MK_SIDE_LEFT : MK_SIDE_RIGHT;
+        mk_leg *leg = &legs[i];
+        *leg = (mk_leg){.thigh = mk_find_part(rig, MK_PART_THIGH, side),
+                        .shin = mk_find_part(rig, MK_PART_SHIN, side),
+                        .foot = mk_find_part(rig, MK_PART_FOOT, side)};
+        if (leg->foot == MK_NONE || !mk_is_below(rig, leg->shin, leg->thigh))
+            return false;
+        leg->foot_is_loose = !mk_is_below(rig, leg->foot, leg->shin);
+        leg->length =
+            mk_bone_distance(rig, leg->thigh, leg->shin) + mk_bone_distance(rig, leg->shin, leg->foot);
+        if (!isnormal(leg->length))
+            return false;
+    }
+    for (int i = 0; i < 2; i++) {
+        mk_affine to_thigh;
+        mk_affine_invert(&rig->bones[legs[i].thigh].frame, &to_thigh);
+        legs[i].knee_front = mk_affine_vector(&to_thigh, mk_body_front(rig, legs));
+    }
+    return true;
+}
+
+// The local transform that would give a node this matrix in the world.
+static mk_transform local_for(const mk_pose *pose, uint32_t node, const mk_affine *world)
+{
+    uint32_t parent = pose->scene->nodes.items[node].parent;
+    mk_affine local = parent == MK_NONE ? *world : mk_affine_within(&pose->worlds[parent], world);
+    return mk_affine_to_transform(&local);
+}
+
+// Turns a node in the world. Only its rotation changes, whatever mirrors and scales it is under.
+static void turn(mk_pose *pose, uint32_t node, mk_quat rotation)
+{
+    mk_affine change = mk_similarity(rotation, 1), turned = mk_affine_mul(&change, &pose->worlds[node]);
+    mk_quat before = local_for(pose, node, &pose->worlds[node]).rotation;
+    mk_quat local_change = mk_quat_mul(local_for(pose, node, &turned).rotation, mk_quat_conjugate(before));
+    pose->locals[node].rotation = mk_quat_normalise(mk_quat_mul(local_change, pose->locals[node].rotation));
+    mk_pose_update_worlds(pose);
+}
+
+// The knee lies on a circle about the line from hip to ankle. It keeps its side of that line, except that a
+// straight knee has none, and so new bend goes to the front.
+static mk_vec3 new_knee(mk_vec3 knee, mk_vec3 ankle, mk_vec3 goal, mk_vec3 front)
+{
+    float thigh = mk_length(knee), shin = mk_distance(knee, ankle), distance = mk_length(goal);
+    float along = (thigh * thigh - shin * shin + distance * distance) / (2 * distance);
+    float radius = sqrtf(fmaxf(thigh * thigh - along * along, 0));
+    mk_vec3 line = mk_normalise(ankle), aside = mk_across(knee, line);
+    front = mk_normalise(mk_across(front, line));
+    aside = mk_normalise_or(mk_add_scaled(aside, front, fmaxf(radius - mk_length(aside), 0)), front);
+    return mk_rotate(mk_quat_between(ankle, goal), mk_add_scaled(mk_scale(line, along), aside, radius));
+}
+
+void mk_reach(mk_pose *pose, const mk_leg *leg, mk_vec3 goal)
+{
+    // From here on, places are measured from the hip.
+    mk_vec3 hip = pose->worlds[leg->thigh].translation;
+    mk_vec3 knee = mk_sub(pose->worlds[leg->shin].translation, hip);
+    mk_vec3 ankle = mk_sub(pose->worlds[leg->foot].translation, hip);
+    goal = mk_sub(goal, hip);
+    float thigh = mk_length(knee), shin = mk_distance(knee, ankle);
+    float distance = fminf(fmaxf(mk_length(goal), fabsf(thigh - shin)), thigh + shin);
+    if (!isnormal(thigh * shin * distance * mk_length(ankle) * mk_length(goal)))
+        return; // it is scaled to nothing, or folded flat
+    goal = mk_scale(mk_normalise(goal), distance);
+
+    mk_vec3 bent = new_knee(knee, ankle, goal, mk_affine_vector(&pose->worlds[leg->thigh], leg->knee_front));
+    mk_quat at_hip = mk_quat_between(knee, bent);
+    mk_quat at_knee = mk_quat_between(mk_rotate(at_hip, mk_sub(ankle, knee)), mk_sub(goal, bent));
+    turn(pose, leg->thigh, at_hip);
+    turn(pose, leg->shin, at_knee);
+    if (leg->foot_is_loose)
+        mk_move_node(pose, leg->foot, mk_sub(goal, ankle));
+    else
+        turn(pose, leg->foot, mk_quat_conjugate(mk_quat_mul(at_knee, at_hip)));
+}
+
+void mk_move_node(mk_pose *pose, uint32_t node, mk_vec3 move)
+{
+    mk_affine moved = pose->worlds[node];
+    moved.translation = mk_add(moved.translation, move);
+    pose->locals[node].translation = local_for(pose, node, &moved).translation;
+    mk_pose_update_worlds(pose);
+}

@@ -1,0 +1,347 @@
+// The whole clip is known, so nothing here lags behind the motion as a game's foot lock must.
+//
+// 1. Contacts are found in the source, whose feet stood on a real floor.
+// 2. Through each stance the target's foot gets an offset that undoes its slip: the toe's while that is
+// planted,
+//    else the ankle's, so the foot still rolls. The offset averages zero, and fades out in the swing.
+// 3. Where a leg could not reach, the hips sink.
+// 4. Two-bone IK takes each ankle to its place.
+#include "dress/lock_feet.h"
+
+#include "dress/contacts.h"
+#include "dress/leg.h"
+#include "dress/tracks.h"
+
+// Lengths are in legs.
+static const float fade_time = 0.25f;
+static const float most_offset = 0.25f; // past this the foot is being dragged, and follows
+static const float drift_speed = 0.2f;  // a second; up or down any faster, it is landing or leaving
+static const float most_reach = 0.99f;  // nearer to straight, a knee snaps
+static const float most_sink = 0.08f;
+static const float sink_speed = 0.15f; // a second
+static const float loop_gap = 0.01f;   // the most that the ends of a loop differ by
+
+enum {
+    LAPS = 3,       // a loop is worked out between two copies of itself, so that its ends still meet
+    MOST_NODES = 7, // two legs and the hips
+};
+
+typedef struct locker {
+    mk_job *job;
+    mk_pool *pool;
+    const mk_pairs *pairs;
+    const mk_clip *clip;
+    mk_key_plan keys;
+    mk_pose pose;
+    mk_leg legs[2];
+    uint32_t hips; // MK_NONE if they do not carry both legs
+    mk_foot_paths source, target;
+    mk_vec3 *thighs[2]; // the target's
+    mk_contacts contacts;
+    bool loops;
+    mk_vec3 *offsets[2];
+    float *sinks;
+} locker;
+
+// A foot with no toe bone may still have a tip.
+static uint32_t toe_of(const mk_rig *rig, uint32_t foot)
+{
+    uint32_t toe = mk_find_part(rig, MK_PART_TOE, rig->bones[foot].side);
+    if (mk_is_below(rig, toe, foot))
+        return toe;
+    uint32_t tip = rig->bones[foot].first_child;
+    return tip != MK_NONE && rig->bones[tip].skeletal && rig->bones[tip].next_sibling == MK_NONE ? tip : foot;
+}
+
+static bool begin_paths(locker *l, mk_foot_paths *paths)
+{
+    *paths = (mk_foot_paths){l->keys.count, l->keys.times, .leg_length = l->legs[0].length};
+    for (int side = 0; side < 2; side++)
+        for (int point = 0; point < MK_FOOT_POINTS; point++)
+            paths->points[side][point] = MK_NEW_RAW(l->job, l->pool, mk_vec3, l->keys.count);
+    return !mk_job_failed(l->job);
+}
+
+static bool report_progress(const locker *l, uint32_t key)
+{
+    return key % 256 != 255 || mk_progress(l->job, "retargeting", (double)key / l->keys.count);
+}
+
+static bool trace_source(locker *l, const mk_clip *clip, const mk_affine *to_target)
+{
+    const mk_rig *rig = &l->pairs->source;
+    mk_pose pose;
+    if (!begin_paths(l, &l->source) || !mk_pose_init(l->job, l->pool, &pose, rig->scene))
+        return false;
+    uint32_t nodes[2][MK_FOOT_POINTS];
+    for (int side = 0; side < 2; side++) {
+        nodes[side][MK_ANKLE] = l->pairs->from[l->legs[side].foot];
+        nodes[side][MK_TOE] = toe_of(rig, nodes[side][MK_ANKLE]);
+    }
+    for (uint32_t k = 0; k < l->keys.count && report_progress(l, k); k++) {
+        mk_pose_sample(&pose, clip, l->keys.moments[k]);
+        for (int side = 0; side < 2; side++)
+            for (int point = 0; point < MK_FOOT_POINTS; point++)
+                l->source.points[side][point][k] =
+                    mk_affine_point(to_target, pose.worlds[nodes[side][point]].translation);
+    }
+    return !mk_job_failed(l->job);
+}
+
+// In the foot's space, at the first key. A foot of one bone rolls over the place where its source's toe is.
+static mk_vec3 toe_in_foot(const locker *l, int side)
+{
+    uint32_t foot = l->legs[side].foot,
+             toe = mk_find_part(&l->pairs->target, MK_PART_TOE, MK_SIDE_LEFT + side);
+    mk_affine place = l->pose.worlds[foot];
+    mk_vec3 *const *source = l->source.points[side];
+    place.translation = mk_is_below(&l->pairs->target, toe, foot)
+                            ? l->pose.worlds[toe].translation
+                            : mk_add(place.translation, mk_sub(source[MK_TOE][0], source[MK_ANKLE][0]));
+    return mk_affine_within(&l->pose.worlds[foot], &place).translation;
+}
+
+static bool trace_target(locker *l)
+{
+    for (int side = 0; side < 2; side++)
+        l->thighs[side] = MK_NEW_RAW(l->job, l->pool, mk_vec3, l->keys.count);
+    if (!begin_paths(l, &l->target))
+        return false;
+    mk_pose_sample(&l->pose, l->clip, l->keys.moments[0]);
+    mk_vec3 toes[] = {toe_in_foot(l, 0), toe_in_foot(l, 1)};
+    for (uint32_t k = 0; k < l->keys.count && report_progress(l, k); k++) {
+        mk_pose_sample(&l->pose, l->clip, l->keys.moments[k]);
+        for (int side = 0; side < 2; side++) {
+            const mk_affine *foot = &l->pose.worlds[l->legs[side].foot];
+            l->target.points[side][MK_ANKLE][k] = foot->translation;
+            l->target.points[side][MK_TOE][k] = mk_affine_point(foot, toes[side]);
+            l->thighs[side][k] = l->pose.worlds[l->legs[side].thigh].translation;
+        }
+    }
+    return !mk_job_failed(l->job);
+}
+
+// Whether the legs end as they began, wherever the body has gone.
+static bool legs_loop(const locker *l)
+{
+    uint32_t last = l->keys.count - 1;
+    for (int side = 0; side < 2; side++)
+        for (int point = 0; point < MK_FOOT_POINTS; point++) {
+            const mk_vec3 *path = l->target.points[side][point], *thigh = l->thighs[side];
+            if (mk_distance(mk_sub(path[0], thigh[0]), mk_sub(path[last], thigh[last])) >
+                loop_gap * l->target.leg_length)
+                return false;
+        }
+    return true;
+}
+
+// What a foot does from one key to the next.
+typedef struct foot_step {
+    double time; // of the first of the two
+    bool planted;
+    mk_vec3 slip;
+} foot_step;
+
+static foot_step step_at(const locker *l, int side, uint32_t k)
+{
+    foot_step step = {.time = l->keys.times[k]};
+    float seconds = l->keys.times[k + 1] - l->keys.times[k];
+    float most_rise = drift_speed * l->target.leg_length * seconds;
+    for (int point = MK_ANKLE; point <= MK_TOE; point++) {
+        const bool *planted = l->contacts.planted[side][point];
+        const mk_vec3 *path = l->target.points[side][point];
+        if (!planted[k] || !planted[k + 1])
+            continue;
+        step.planted = true;
+        step.slip = mk_add_scaled(mk_sub(path[k + 1], path[k]), l->contacts.ground_velocity, -seconds);
+        step.slip.y = fminf(fmaxf(step.slip.y, -most_rise), most_rise);
+    }
+    return step;
+}
+
+static void hold_stance(const foot_step *steps, uint32_t first, uint32_t last, float most, mk_vec3 *offsets)
+{
+    mk_vec3 sum = offsets[first] = mk_v3(0, 0, 0);
+    for (uint32_t k = first; k < last; k++) {
+        offsets[k + 1] = mk_sub(offsets[k], steps[k].slip);
+        sum = mk_add(sum, offsets[k + 1]);
+    }
+    for (uint32_t k = first; k <= last; k++) {
+        mk_vec3 offset = mk_add_scaled(offsets[k], sum, -1 / (float)(last - first + 1));
+        offsets[k] = mk_scale(offset, most / fmaxf(mk_length(offset), most));
+    }
+}
+
+// From 1 at no time to 0 at `span`, level at both ends.
+static float fade(double time, double span)
+{
+    double left = time < span ? 1 - time / span : 0;
+    return (float)(left * left * (3 - 2 * left));
+}
+
+// `first` and `last` are held by stances, unless the clip begins or ends in this swing; then they are zero.
+static void fade_swing(const foot_step *steps, uint32_t first, uint32_t last, mk_vec3 *offsets)
+{
+    double span = fmin(steps[last].time - steps[first].time, fade_time);
+    for (uint32_t k = first + 1; k < last; k++)
+        offsets[k] = mk_add_scaled(mk_scale(offsets[first], fade(steps[k].time - steps[first].time, span)),
+                                   offsets[last], fade(steps[last].time - steps[k].time, span));
+}
+
+// The key at which the stance or swing that begins at `first` ends.
+static uint32_t end_of_phase(const foot_step *steps, uint32_t first, uint32_t count)
+{
+    uint32_t last = first + 1;
+    while (last < count && steps[last].planted == steps[first].planted)
+        last++;
+    return last;
+}
+
+static bool plan_offsets(locker *l, int side)
+{
+    uint32_t lap = l->keys.count - 1, laps = l->loops ? LAPS : 1, count = laps * lap;
+    foot_step *steps = MK_NEW(l->job, l->pool, foot_step, (size_t)count + 1);
+    mk_vec3 *offsets = MK_NEW(l->job, l->pool, mk_vec3, (size_t)count + 1);
+    if (!steps || !offsets)
+        return false;
+    for (uint32_t k = 0; k <= count; k++) {
+        uint32_t laps_done = k / lap;
+        steps[k] = step_at(l, side, k % lap);
+        steps[k].time += laps_done * (double)l->keys.times[lap];
+    }
+    for (uint32_t k = 0; k < count; k = end_of_phase(steps, k, count))
+        if (steps[k].planted)
+            hold_stance(steps, k, end_of_phase(steps, k, count), most_offset * l->legs[side].length, offsets);
+    for (uint32_t k = 0; k < count; k = end_of_phase(steps, k, count))
+        if (!steps[k].planted)
+            fade_swing(steps, k, end_of_phase(steps, k, count), offsets);
+
+    offsets += (size_t)(laps / 2) * lap;
+    // A foot that never lifts may have crept over a lap.
+    mk_vec3 creep = l->loops ? mk_sub(offsets[lap], offsets[0]) : mk_v3(0, 0, 0);
+    for (uint32_t k = 0; k <= lap; k++)
+        offsets[k] = mk_add_scaled(offsets[k], creep, 0.5f - (float)k / (float)lap);
+    l->offsets[side] = offsets;
+    return true;
+}
+
+// How far the hip must sink for the leg to reach. A leg that was straighter than is safe may stay so only
+// while its foot has no offset, as there the least change of length throws the knee about.
+static float sink_needed(const locker *l, int side, uint32_t k)
+{
+    mk_vec3 leg = mk_sub(l->target.points[side][MK_ANKLE][k], l->thighs[side][k]);
+    mk_vec3 goal = mk_add(leg, l->offsets[side][k]);
+    float reach =
+        fmaxf(mk_length(leg) - mk_length(l->offsets[side][k]) / 2, most_reach * l->legs[side].length);
+    float sink = -goal.y - sqrtf(fmaxf(reach * reach - goal.x * goal.x - goal.z * goal.z, 0));
+    return fminf(fmaxf(sink, 0), most_sink * l->legs[side].length);
+}
+
+static bool plan_sinks(locker *l)
+{
+    uint32_t last = l->keys.count - 1;
+    float *sinks = l->sinks = MK_NEW(l->job, l->pool, float, l->keys.count);
+    if (!sinks || l->hips == MK_NONE)
+        return sinks != NULL;
+    for (uint32_t k = 0; k <= last; k++)
+        sinks[k] = fmaxf(sink_needed(l, 0, k), sink_needed(l, 1, k));
+    // The hips sink ahead of the need, and rise after it, at a limited speed.
+    const float *times = l->keys.times, speed = sink_speed * l->target.leg_length;
+    for (int lap = 0; lap < (l->loops ? 2 : 1); lap++) {
+        for (uint32_t k = 0; k < last; k++)
+            sinks[k + 1] = fmaxf(sinks[k + 1], sinks[k] - speed * (times[k + 1] - times[k]));
+        for (uint32_t k = last; k-- > 0;)
+            sinks[k] = fmaxf(sinks[k], sinks[k + 1] - speed * (times[k + 1] - times[k]));
+        if (l->loops)
+            sinks[0] = sinks[last] = fmaxf(sinks[0], sinks[last]);
+    }
+    return true;
+}
+
+static void pose_locked(locker *l, uint32_t k)
+{
+    mk_pose_sample(&l->pose, l->clip, l->keys.moments[k]);
+    if (l->sinks[k] > 0) {
+        mk_vec3 down = {0, -l->sinks[k], 0};
+        mk_move_node(&l->pose, l->hips, down);
+        for (int side = 0; side < 2; side++)
+            if (!mk_is_below(&l->pairs->target, l->legs[side].foot, l->hips))
+                mk_move_node(&l->pose, l->legs[side].foot, down);
+    }
+    for (int side = 0; side < 2; side++)
+        mk_reach(&l->pose, &l->legs[side], mk_add(l->target.points[side][MK_ANKLE][k], l->offsets[side][k]));
+}
+
+// The clip without the tracks of these nodes, unfinished.
+static mk_clip *clip_without(const locker *l, const uint32_t *nodes, uint32_t count)
+{
+    uint32_t *map = MK_NEW_RAW(l->job, l->pool, uint32_t, l->pose.scene->nodes.count);
+    for (uint32_t i = 0; map && i < l->pose.scene->nodes.count; i++)
+        map[i] = i;
+    for (uint32_t i = 0; map && i < count; i++)
+        map[nodes[i]] = MK_NONE;
+    return map ? mk_clip_remap(l->job, l->clip, map, NULL) : NULL;
+}
+
+static mk_clip *locked_clip(locker *l)
+{
+    const mk_leg *legs = l->legs;
+    uint32_t nodes[MOST_NODES] = {legs[0].thigh, legs[0].shin, legs[0].foot, legs[1].thigh,
+                                  legs[1].shin,  legs[1].foot, l->hips};
+    uint32_t count = MOST_NODES - (l->hips == MK_NONE);
+    size_t keys = l->keys.count;
+    mk_transform *samples = MK_NEW_RAW(l->job, l->pool, mk_transform, keys * count);
+    for (uint32_t k = 0; samples && k < keys && report_progress(l, k); k++) {
+        pose_locked(l, k);
+        for (uint32_t i = 0; i < count; i++)
+            samples[i * keys + k] = l->pose.locals[nodes[i]];
+    }
+    mk_clip *clip = mk_job_failed(l->job) ? NULL : clip_without(l, nodes, count);
+    uint32_t first_track = clip ? clip->tracks.count : 0;
+    for (uint32_t i = 0; clip && i < count; i++)
+        mk_add_sampled_tracks(l->job, clip, &l->keys, nodes[i], &l->pose.scene->nodes.items[nodes[i]].rest,
+                              samples + i * keys);
+    // The samples have the clip's layers in them already.
+    if (clip && clip->layers.count > 0 &&
+        MK_PUSH(l->job, &clip->shared.pool, &clip->layers, (mk_layer){.mode = MK_LAYER_REPLACE, .weight = 1}))
+        for (uint32_t i = first_track; i < clip->tracks.count; i++)
+            clip->tracks.items[i].layer = clip->layers.count - 1;
+    return mk_clip_finished(l->job, clip);
+}
+
+static bool lock(locker *l, mk_scene *scene, const mk_affine *to_target, const mk_clip *source)
+{
+    const mk_rig *rig = &l->pairs->target;
+    if (!mk_find_legs(rig, l->legs) || l->pairs->from[l->legs[0].foot] == MK_NONE ||
+        l->pairs->from[l->legs[1].foot] == MK_NONE) {
+        mk_warn(
+            l->job, "option-ignored",
+            "--lock-feet has no effect: it needs a left and a right thigh, shin and foot on the model, and "
+            "feet in the clip that are paired with those");
+        return true;
+    }
+    l->hips = mk_find_part(rig, MK_PART_HIPS, MK_SIDE_CENTRE);
+    if (!mk_is_below(rig, l->legs[0].thigh, l->hips) || !mk_is_below(rig, l->legs[1].thigh, l->hips))
+        l->hips = MK_NONE;
+    if (!mk_choose_key_times(l->job, l->pool, l->clip, &l->keys))
+        return false;
+    if (l->keys.count < 2)
+        return true;
+    if (!mk_pose_init(l->job, l->pool, &l->pose, scene) || !trace_source(l, source, to_target) ||
+        !trace_target(l) || !mk_find_contacts(l->job, l->pool, &l->source, &l->contacts))
+        return false;
+    l->loops = legs_loop(l);
+    return plan_offsets(l, 0) && plan_offsets(l, 1) && plan_sinks(l) &&
+           mk_scene_replace_clip(scene, scene->clips.count - 1, locked_clip(l));
+}
+
+bool mk_lock_feet(mk_job *job, mk_scene *scene, const mk_pairs *pairs, const mk_affine *to_target,
+                  const mk_clip *source)
+{
+    mk_pool pool = mk_pool_make(job);
+    locker l = {
+        .job = job, .pool = &pool, .pairs = pairs, .clip = scene->clips.items[scene->clips.count - 1]};
+    bool locked = lock(&l, scene, to_target, source);
+    mk_pool_free(&pool);
+    return locked;
+}
