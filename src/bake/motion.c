@@ -1,4 +1,8 @@
 // Loops and jumps. Both are judged by how far vertices move, since keys can differ where nothing shows.
+//
+// A clip loops if its last pose is its first, or is about one frame's motion from it after going well away.
+// Each time at which the source may jump is measured from just before to just after. It becomes a step unless
+// holding still between its two frames would freeze more motion than the jump is worth.
 #include "bake/timeline.h"
 
 #include "base/parallel.h"

@@ -1,3 +1,7 @@
+// Two vertices may share a slot if no clip could part them, which is decided without sampling: they agree in
+// rest attributes, influences and, where a cache moves them, their point. Morph targets are too many to
+// compare pair by pair, so each shape in turn splits the vertices into classes that all shapes so far move
+// alike. One hash lookup a vertex then finds its slot.
 #include "bake/slots.h"
 
 #include "base/hash.h"

@@ -1,3 +1,6 @@
+// The survey's ranges decide how a bone is stored: two texels if it is rigid, three with stretch, four with
+// shear. The skin table is then packed and unpacked, and residues are found against that rounded table, so
+// that they cancel its rounding too.
 #include "bake/kinds/bone/design.h"
 
 #include "bake/kinds/bone/bone.h"

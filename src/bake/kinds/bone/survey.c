@@ -1,3 +1,6 @@
+// A survey poses the rig at each time of interest, and keeps extremes: the ranges that the bone texture and
+// the residue must hold, and each slot's misfit. Only slots that more than their bones may move are compared
+// with the source. Workers keep their own maxima, so the result does not depend on their number.
 #include "bake/kinds/bone/rig.h"
 
 #include "base/parallel.h"
