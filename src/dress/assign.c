@@ -7,13 +7,13 @@
 #include <math.h>
 
 typedef struct solver {
-    const mk_assignment *problem;
+    const mk_assignment_problem *problem;
     uint32_t size;
     double row_price[MK_ASSIGN_MAX], column_price[MK_ASSIGN_MAX + 1];
     uint32_t row_of[MK_ASSIGN_MAX + 1];
 } solver;
 
-static float gain(const mk_assignment *problem, uint32_t row, uint32_t column)
+static float gain(const mk_assignment_problem *problem, uint32_t row, uint32_t column)
 {
     return row < problem->rows && column < problem->columns ? problem->gains[row][column] : 0;
 }
@@ -56,7 +56,7 @@ static void add_row(solver *s, uint32_t new_row)
         s->row_of[column] = s->row_of[came_from[column]];
 }
 
-float mk_assign(mk_assignment *problem)
+float mk_assign(mk_assignment_problem *problem)
 {
     if (problem->rows == 0)
         return 0;

@@ -8,13 +8,13 @@ enum {
     MK_ASSIGN_MAX = 32
 };
 
-typedef struct mk_assignment {
+typedef struct mk_assignment_problem {
     uint32_t rows, columns;
     float gains[MK_ASSIGN_MAX][MK_ASSIGN_MAX]; // finite, and none below 0
     uint32_t column_of[MK_ASSIGN_MAX];         // the result; MK_NONE for a row that gains nothing
-} mk_assignment;
+} mk_assignment_problem;
 
 // Returns the total.
-float mk_assign(mk_assignment *problem);
+float mk_assign(mk_assignment_problem *problem);
 
 #endif

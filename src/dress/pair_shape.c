@@ -29,7 +29,7 @@ typedef struct matcher {
     cell *cells;
     visit *stack;
     uint32_t stacked;
-    mk_assignment assignment;
+    mk_assignment_problem assignment;
     uint32_t rows[MK_ASSIGN_MAX], columns[MK_ASSIGN_MAX];
 } matcher;
 
@@ -85,7 +85,7 @@ static uint32_t list_children(const mk_rig *rig, uint32_t bone, uint32_t *childr
 
 static float assign_children(matcher *m, uint32_t source, uint32_t target)
 {
-    mk_assignment *problem = &m->assignment;
+    mk_assignment_problem *problem = &m->assignment;
     problem->rows = list_children(&m->pairs->source, source, m->rows);
     problem->columns = list_children(&m->pairs->target, target, m->columns);
     for (uint32_t r = 0; r < problem->rows; r++)
