@@ -120,6 +120,8 @@ typedef struct mk_bake_options {
     bool no_measure;
     // "scalar", "sse2", "avx2", "avx512" or "neon"; default: the widest. The bytes are the same with each.
     const char *instruction_set;
+
+    bool root_turning; // root motion takes turning about the vertical out too; implies `root_motion`
 } mk_bake_options;
 
 // What a bake came to. The library makes these structs, and later releases may add fields at their ends.

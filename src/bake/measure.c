@@ -26,7 +26,7 @@ typedef struct slot_history {
 typedef struct worker_state {
     const mk_replay *replay;
     uint32_t frames[2];           // the even and the odd one that it has stored
-    mk_vec3 corrections[2];       // at those, for root motion
+    mk_transform travel[2];       // the root motion at those
     mk_vec3 *positions, *normals; // decoded, in canonical space
     slot_history *histories;
     float *slot_errors;
@@ -49,12 +49,9 @@ typedef struct measure_task {
     atomic_bool given_up;
 } measure_task;
 
-static mk_vec3 sampled_correction(const mk_bake_plan *plan, const worker_state *state)
+static mk_affine sampled_correction(const mk_bake_plan *plan, const worker_state *state)
 {
-    return plan->root_motion.correct
-               ? plan->root_motion.correct(plan->root_motion.argument, mk_sampled_pose(state->replay->space))
-                     .translation
-               : mk_v3(0, 0, 0);
+    return plan->root_motion.correct(plan->root_motion.argument, mk_sampled_pose(state->replay->space));
 }
 
 static void store_frame(const measure_task *task, worker_state *state, uint32_t frame)
@@ -63,16 +60,32 @@ static void store_frame(const measure_task *task, worker_state *state, uint32_t 
         return;
     task->kind->store(state->replay, frame);
     state->frames[frame % 2] = frame;
-    state->corrections[frame % 2] = sampled_correction(task->plan, state);
+    if (task->plan->root_motion.correct) {
+        mk_affine correction = sampled_correction(task->plan, state), put_back;
+        mk_affine_invert(&correction, &put_back);
+        state->travel[frame % 2] = mk_affine_to_transform(&put_back);
+    }
 }
 
-// `track_error` is that of the root motion.
-static void compare_tile(worker_state *state, const mk_tile *tile, uint32_t part, mk_vec3 track_error)
+// The source is sampled in place. So what was decoded goes out by the blended track and back by the true
+// correction, which leaves the track's own error in it.
+static void add_track_error(const measure_task *task, worker_state *state, mk_cursor cursor, bool normals)
+{
+    mk_transform blended = mk_track_at(state->travel, (mk_cursor){cursor.a % 2, cursor.b % 2, cursor.blend});
+    mk_affine out = mk_affine_from_transform(&blended), back = sampled_correction(task->plan, state);
+    mk_affine error = mk_affine_mul(&back, &out);
+    for (uint32_t i = 0; i < task->request->subset->count; i++) {
+        state->positions[i] = mk_affine_point(&error, state->positions[i]);
+        if (normals)
+            state->normals[i] = mk_affine_vector(&error, state->normals[i]);
+    }
+}
+
+static void compare_tile(worker_state *state, const mk_tile *tile, uint32_t part)
 {
     for (uint32_t i = 0; i < tile->count; i++) {
         slot_history *history = &state->histories[tile->first + i];
-        mk_vec3 miss = mk_add(
-            mk_sub(state->positions[tile->first + i], mk_planes_get(tile->surface.position, i)), track_error);
+        mk_vec3 miss = mk_sub(state->positions[tile->first + i], mk_planes_get(tile->surface.position, i));
         mk_vec3 bend = mk_add_scaled(mk_add(miss, history->before), history->last, -2);
         float square = mk_dot(miss, miss), bend_square = mk_dot(bend, bend);
         square = square <= FLT_MAX ? square : INFINITY;
@@ -109,11 +122,10 @@ static void sample_span(const measure_task *task, worker_state *state, mk_span s
         return;
     mk_sample_begin(state->replay->space, request->frames->source_clip, request->frames->start + time,
                     normals);
-    mk_vec3 track_error =
-        mk_sub(sampled_correction(task->plan, state),
-               mk_lerp(state->corrections[pair.a % 2], state->corrections[pair.b % 2], blend));
+    if (task->plan->root_motion.correct)
+        add_track_error(task, state, (mk_cursor){pair.a, pair.b, blend}, normals);
     for (mk_tile tile; mk_sample_next(state->replay->space, &tile);)
-        compare_tile(state, &tile, part, track_error);
+        compare_tile(state, &tile, part);
 }
 
 // If it `continues` the span before, that one's last sample is its first.

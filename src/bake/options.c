@@ -90,6 +90,7 @@ bool mk_read_bake_options(mk_job *job, mk_pool *pool, const mk_scene *scene, con
 {
     if (!mk_take_options(job, pool, &mk_bake_option_table, options, given))
         return false;
+    options->root_motion |= options->root_turning;
     options->lookup_uv = options->lookup_uv ? options->lookup_uv : 1;
     options->max_size = options->max_size ? options->max_size : DEFAULT_MAX_SIZE;
     return check_conflicts(job, options) && check_times(job, options) &&

@@ -3,8 +3,8 @@
 #include "bake/attributes.h"
 #include "bake/extent.h"
 #include "bake/facing.h"
+#include "bake/root_motion.h"
 #include "bake/timeline.h"
-#include "bake/tracks.h"
 
 static bool assign_slots(mk_job *job, mk_scene *scene, mk_bake_plan *plan)
 {

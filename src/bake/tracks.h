@@ -6,8 +6,6 @@
 
 void mk_pose_baked_frame(mk_pose *pose, const mk_manifest_clip *clip, uint32_t frame);
 
-// None unless the options ask for it. Of the plan it needs no more than the clips and slots.
-bool mk_find_root_motion(mk_job *job, const mk_bake_plan *plan, mk_root_motion *found);
 // Fails, with the near matches, on a socket that names no node.
 bool mk_find_socket(mk_job *job, const mk_scene *scene, const char *name, uint32_t *node);
 // Sets the tracks of `clips`, which are the plan's with their final frames.

@@ -182,6 +182,7 @@ static const mk_option_row bake_rows[] = {
     {KEY("mobile", NULL, "bone mode, four influences and a warning if the bake is large"),
      SWITCH(mobile), RECORDED},
     {KEY("root-motion", NULL, "take travel out of the textures, into a track"), SWITCH(root_motion)},
+    {KEY("root-turning", NULL, "root motion that takes turning out too"), SWITCH(root_turning)},
     {KEY("socket", "BONE", "record this bone's transform, for props"), TEXTS(sockets, socket_count)},
     {KEY("lods", "N", "also write N simplified meshes that share the textures"), WHOLE(lods, 0, 8)},
     {KEY("simplify", "TRIANGLES", "reduce the mesh to about this many before baking"),

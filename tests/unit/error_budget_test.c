@@ -204,6 +204,7 @@ static void no_time_exceeds_the_budget(void **state)
                                    .max_size = 8192,
                                    .max_error = random_between(&r.seed, 0.002f, 0.03f),
                                    .root_motion = seed % 4 == 0,
+                                   .root_turning = seed % 4 == 2,
                                    .no_preview = true};
         mk_decoder *decoder = bake_and_open(&r, &options);
         for (uint32_t i = 0; i < TIMES; i++) {
