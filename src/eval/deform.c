@@ -1,5 +1,6 @@
 #include "eval/deform.h"
 
+#include "eval/cached.h"
 #include "eval/quick_skin.h"
 #include "eval/skin.h"
 #include "eval/skin_plan.h"
@@ -14,6 +15,8 @@ struct mk_deformer {
 };
 
 struct mk_deform_space {
+    mk_job *job;
+    mk_frame_reader *reader;
     mk_quick_space *quick;
     mk_palette palette;
     mk_vertex_buffers faded;   // the second clip of a cross-fade
@@ -68,6 +71,8 @@ mk_deform_space *mk_deform_space_create(mk_job *job, mk_pool *pool, const mk_def
     mk_deform_space *space = MK_NEW(job, pool, mk_deform_space, 1);
     if (!space)
         return NULL;
+    space->job = job;
+    space->reader = mk_frame_reader_create(job, pool, deformer->scene);
     space->quick = deformer->quick ? mk_quick_space_create(job, pool, deformer->quick) : NULL;
     space->palette.matrices = MK_NEW_RAW(job, pool, mk_affine, deformer->largest_palette);
     space->palette.duals = MK_NEW_RAW(job, pool, mk_dual_joint, deformer->largest_palette);
@@ -78,6 +83,11 @@ mk_deform_space *mk_deform_space_create(mk_job *job, mk_pool *pool, const mk_def
     return mk_job_failed(job) ? NULL : space;
 }
 
+void mk_deform_space_report_to(mk_deform_space *space, mk_job *job)
+{
+    space->job = job;
+}
+
 static void copy_directions(const mk_mesh *mesh, mk_vertex_buffers out)
 {
     if (out.normals)
@@ -86,39 +96,19 @@ static void copy_directions(const mk_mesh *mesh, mk_vertex_buffers out)
         memcpy(out.tangents, mesh->tangents, mesh->vertex_count * sizeof(mk_vec4));
 }
 
-static void blend_stored_frames(const mk_mesh *mesh, const mk_vertex_frames *frames, double time,
-                                mk_vec3 *positions)
-{
-    uint32_t frame = 0;
-    for (uint32_t count = frames->frame_count; count > 1; count -= count / 2)
-        frame += frames->times[frame + count / 2] <= time ? count / 2 : 0;
-    uint32_t next = MK_MIN(frame + 1, frames->frame_count - 1);
-    double span = frames->times[next] - frames->times[frame];
-    float share = span > 0 ? (float)fmax((time - frames->times[frame]) / span, 0) : 0;
-    const mk_vec3 *from = frames->points + (size_t)frame * frames->point_count;
-    const mk_vec3 *to = frames->points + (size_t)next * frames->point_count;
-    for (uint32_t v = 0; v < mesh->vertex_count; v++)
-        positions[v] = mk_lerp(from[mk_mesh_point(mesh, v)], to[mk_mesh_point(mesh, v)], share);
-}
-
 // The vertices before morphs and skin. Returns whether their normals no longer fit them.
-static bool start_vertices(const mk_mesh *mesh, const mk_vertex_track *track, double time,
-                           mk_vertex_buffers out)
+static bool start_vertices(mk_deform_space *space, const mk_mesh *mesh, const mk_vertex_track *track,
+                           double time, mk_vertex_buffers out)
 {
     copy_directions(mesh, out);
-    if (!track) {
+    const mk_vertex_frames *frames = track ? track->frames : NULL;
+    if (!frames || frames->read_mesh ||
+        !mk_sample_frames(space->job, space->reader, mesh, frames, time + track->time_offset, out)) {
         memcpy(out.positions, mesh->positions, mesh->vertex_count * sizeof(mk_vec3));
         return false;
     }
-    const mk_vertex_frames *frames = track->frames;
-    time += track->time_offset;
-    if (!frames->sample) {
-        blend_stored_frames(mesh, frames, time, out.positions);
-        return true;
-    }
-    out.normals = frames->has_normals ? out.normals : NULL;
-    out.tangents = frames->has_tangents ? out.tangents : NULL;
-    frames->sample(frames, time, out);
+    if (frames->has_normals && !frames->has_tangents && out.tangents)
+        mk_follow_normals(mesh, out);
     return !frames->has_normals;
 }
 
@@ -183,7 +173,7 @@ static void deform_moment(const mk_deformer *deformer, mk_deform_space *space, c
     if (groups && out.tangents && !out.normals)
         out.normals = space->unwanted_normals;
 
-    bool stale_normals = start_vertices(mesh, track, moment.time, out);
+    bool stale_normals = start_vertices(space, mesh, track, moment.time, out);
     bool mirrored = false;
     if (track && track->final) {
         // Final frames hold whatever mirror lies between the mesh and their space.
@@ -227,6 +217,22 @@ void mk_deform(const mk_deformer *deformer, mk_deform_space *space, const mk_pos
         deform_moment(deformer, space, pose, instance, influences, pose->moments[1], second);
         fade_vertices(mesh->vertex_count, out, second, pose->fade);
     }
+}
+
+void mk_deform_colors(mk_deform_space *space, const mk_pose *pose, uint32_t instance, mk_vec4 *colors)
+{
+    const mk_mesh *mesh = mk_instance_mesh(pose->scene, instance);
+    struct mk_moment moment = mk_stronger_moment(pose);
+    const mk_vertex_track *track = mk_find_vertex_track(moment.clip, instance);
+    if (mesh->vertex_count == 0 || (track && track->frames->has_colors && !track->frames->read_mesh &&
+                                    mk_sample_frame_colors(space->job, space->reader, mesh, track->frames,
+                                                           moment.time + track->time_offset, colors)))
+        return;
+    const mk_attribute *own = mk_mesh_attribute(mesh, MK_ATTRIBUTE_COLOR, 0);
+    if (own)
+        memcpy(colors, own->values, mesh->vertex_count * sizeof *colors);
+    for (uint32_t v = 0; !own && v < mesh->vertex_count; v++)
+        colors[v] = (mk_vec4){1, 1, 1, 1};
 }
 
 static bool is_triangle_mirrored(const mk_mesh *mesh, const mk_palette *palette, const uint32_t *triangle)

@@ -126,6 +126,11 @@ static bool collect_clip(const collector *c, const mk_clip *clip)
                 done = collect_time(c, times[f] - track->time_offset);
         }
     }
+    for (uint32_t i = 0; done && i < clip->visibility_tracks.count; i++) {
+        const mk_visibility_track *track = &clip->visibility_tracks.items[i];
+        for (uint32_t s = 0; done && s < track->switch_count; s++)
+            done = collect_time(c, track->switches[s]);
+    }
     mk_times_tidy(c->times);
     return done;
 }

@@ -9,7 +9,8 @@ typedef MK_ARRAY(double) mk_times;
 // Each fills an empty array with distinct ascending times from 0 to the duration, repeats by extrapolation
 // included.
 bool mk_clip_key_times(mk_job *job, mk_pool *pool, const mk_clip *clip, mk_times *times);
-// Where some curve jumps. The new value holds at that time or, for MK_SEGMENT_STEP_NEXT, just after it.
+// Where some curve jumps, or an instance appears or goes; not at each frame of a changing mesh. The new value
+// holds at that time or, for MK_SEGMENT_STEP_NEXT, just after it.
 bool mk_clip_jump_times(mk_job *job, mk_pool *pool, const mk_clip *clip, mk_times *times);
 // Sorts, and drops times within a float's rounding of each other.
 void mk_times_tidy(mk_times *times);

@@ -111,7 +111,8 @@ static void copy_locals(mk_pose *to, const mk_pose *from)
     memcpy(to->locals, from->locals, scene->nodes.count * sizeof *to->locals);
     memcpy(to->morph_weights, from->morph_weights,
            from->morph_starts[scene->instances.count] * sizeof(float));
-    to->moments[0] = from->moments[from->fade > 0.5f];
+    memcpy(to->shown, from->shown, from->scene->instances.count * sizeof(bool));
+    to->moments[0] = mk_stronger_moment(from);
 }
 
 static bool is_fading(const mk_player *player)

@@ -99,6 +99,7 @@ mk_status mk_player_vertices(mk_player *player, uint32_t instance, uint32_t infl
     mk_job job;
     if (begin_on_instance(&job, player, instance) && MK_GIVEN(&job, out.positions)) {
         const mk_stage *stage = deforming_stage(player, instance);
+        mk_deform_space_report_to(stage->space, &job);
         mk_deform(stage->deformer, stage->space, mk_player_pose(player), instance, influences, out);
     }
     return mk_job_end(&job, error);

@@ -17,7 +17,8 @@ bool mk_pose_init(mk_job *job, mk_pool *pool, mk_pose *pose, const mk_scene *sce
     pose->locals = MK_NEW_RAW(job, pool, mk_transform, scene->nodes.count);
     pose->worlds = MK_NEW_RAW(job, pool, mk_affine, scene->nodes.count);
     pose->morph_starts = MK_NEW(job, pool, uint32_t, scene->instances.count + (size_t)1);
-    if (!pose->gimbals || !pose->locals || !pose->worlds || !pose->morph_starts)
+    pose->shown = MK_NEW_RAW(job, pool, bool, scene->instances.count);
+    if (!pose->shown || !pose->gimbals || !pose->locals || !pose->worlds || !pose->morph_starts)
         return false;
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         if (__builtin_add_overflow(pose->morph_starts[i], mk_instance_mesh(scene, i)->morph_count,
@@ -87,6 +88,8 @@ void mk_pose_blend(mk_pose *pose, const mk_pose *towards, float share)
         pose->locals[i] = mk_transform_blend(&pose->locals[i], &towards->locals[i], share);
     for (uint32_t i = 0; i < pose->morph_starts[scene->instances.count]; i++)
         pose->morph_weights[i] = pose->morph_weights[i] * (1 - share) + towards->morph_weights[i] * share;
+    if (share >= 0.5f)
+        memcpy(pose->shown, towards->shown, scene->instances.count * sizeof(bool));
     pose->moments[1] = towards->moments[0];
     pose->fade = share;
 }

@@ -10,6 +10,7 @@ typedef struct mk_pose {
     mk_affine *worlds;      // for each node
     float *morph_weights;   // those of instance i start at morph_starts[i]
     uint32_t *morph_starts; // one more than there are instances
+    bool *shown;            // for each instance
 
     // Vertex tracks are sampled only when a mesh is deformed, so the pose remembers where it is. In a
     // cross-fade, `fade` is the share of the second.
@@ -35,6 +36,12 @@ void mk_pose_update_worlds(mk_pose *pose);
 // Moves the locals and morph weights towards another pose's.
 void mk_pose_blend(mk_pose *pose, const mk_pose *towards, float share);
 
+// What cannot be blended, such as visibility, changes over halfway through a cross-fade.
+static inline struct mk_moment mk_stronger_moment(const mk_pose *pose)
+{
+    return pose->moments[pose->fade >= 0.5f];
+}
+
 // Mesh space to world space, for vertices that no joint moves.
 mk_affine mk_pose_instance_matrix(const mk_pose *pose, uint32_t instance);
 // Mesh space to world space for each joint of the instance's skin, if it has one, and last the matrix above.
@@ -48,6 +55,8 @@ typedef struct mk_shape_mix {
 } mk_shape_mix;
 
 mk_shape_mix mk_morph_mix(const mk_morph *morph, float weight);
+
+bool mk_shows_at(const mk_visibility_track *track, double time);
 
 // NULL if the clip is, or has none for the instance.
 const mk_vertex_track *mk_find_vertex_track(const mk_clip *clip, uint32_t instance);

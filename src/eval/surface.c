@@ -72,12 +72,25 @@ static void add_triangle(const uint32_t *triangle, const uint32_t *groups, const
     mk_vec3 normal = mk_triangle_normal(vertices.positions, triangle, angles);
     mk_vec3 tangent = uvs ? triangle_tangent(vertices.positions, uvs, triangle) : mk_v3(0, 0, 0);
     for (int i = 0; i < 3; i++) {
-        mk_vec3 *sum = &vertices.normals[groups[triangle[i]]];
-        *sum = mk_add_scaled(*sum, normal, angles[i]);
+        if (groups) {
+            mk_vec3 *sum = &vertices.normals[groups[triangle[i]]];
+            *sum = mk_add_scaled(*sum, normal, angles[i]);
+        }
         if (uvs && vertices.tangents) {
             mk_vec4 *own = &vertices.tangents[triangle[i]];
             *own = mk_v4(mk_add_scaled(mk_xyz(*own), tangent, angles[i]), 0);
         }
+    }
+}
+
+// With no `groups`, the normals are left alone.
+static void add_triangles(const mk_mesh *mesh, const uint32_t *groups, const mk_attribute *uvs,
+                          mk_vertex_buffers vertices)
+{
+    for (uint32_t s = 0; s < mesh->submesh_count; s++) {
+        const mk_submesh *submesh = &mesh->submeshes[s];
+        for (uint32_t i = 0; submesh->topology == MK_TRIANGLES && i < submesh->count; i += 3)
+            add_triangle(mesh->indices + submesh->first + i, groups, uvs ? uvs->values : NULL, vertices);
     }
 }
 
@@ -100,11 +113,7 @@ void mk_follow_surface(const mk_mesh *mesh, const uint32_t *groups, bool mirrore
     memset(vertices.normals, 0, mesh->vertex_count * sizeof(mk_vec3));
     if (vertices.tangents)
         memset(vertices.tangents, 0, mesh->vertex_count * sizeof(mk_vec4));
-    for (uint32_t s = 0; s < mesh->submesh_count; s++) {
-        const mk_submesh *submesh = &mesh->submeshes[s];
-        for (uint32_t i = 0; submesh->topology == MK_TRIANGLES && i < submesh->count; i += 3)
-            add_triangle(mesh->indices + submesh->first + i, groups, uvs ? uvs->values : NULL, vertices);
-    }
+    add_triangles(mesh, groups, uvs, vertices);
     float sign = mirrored ? -1.0f : 1.0f;
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         mk_vec3 sum = vertices.normals[groups[v]];
@@ -112,4 +121,12 @@ void mk_follow_surface(const mk_mesh *mesh, const uint32_t *groups, bool mirrore
     }
     if (vertices.tangents)
         settle_tangents(mesh, sign, vertices);
+}
+
+void mk_follow_normals(const mk_mesh *mesh, mk_vertex_buffers vertices)
+{
+    const mk_attribute *uvs = mk_mesh_attribute(mesh, MK_ATTRIBUTE_UV, 0);
+    memset(vertices.tangents, 0, mesh->vertex_count * sizeof(mk_vec4));
+    add_triangles(mesh, NULL, uvs, vertices);
+    settle_tangents(mesh, 1, vertices);
 }

@@ -12,6 +12,9 @@ const uint32_t *mk_smooth_groups(mk_job *job, mk_pool *pool, const mk_mesh *mesh
 void mk_follow_surface(const mk_mesh *mesh, const uint32_t *groups, bool mirrored,
                        mk_vertex_buffers vertices);
 
+// For normals that are given: sets the tangents alone.
+void mk_follow_normals(const mk_mesh *mesh, mk_vertex_buffers vertices);
+
 // A triangle's unit normal, and its angle at each corner. All are zero if it has no area.
 mk_vec3 mk_triangle_normal(const mk_vec3 *positions, const uint32_t *triangle, float angles[3]);
 

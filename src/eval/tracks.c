@@ -133,9 +133,19 @@ static void reset(mk_pose *pose)
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         const mk_mesh *mesh = mk_instance_mesh(scene, i);
         const float *own = scene->instances.items[i].morph_weights;
+        pose->shown[i] = !scene->instances.items[i].unseen;
         for (uint32_t m = 0; m < mesh->morph_count; m++)
             pose->morph_weights[pose->morph_starts[i] + m] = own ? own[m] : mesh->morphs[m].weight;
     }
+}
+
+bool mk_shows_at(const mk_visibility_track *track, double time)
+{
+    time += MK_FRAME_SLACK;
+    if (track->switch_count == 0 || time < track->switches[0])
+        return track->shown_at_first;
+    return track->shown_at_first ==
+           (mk_last_time_reached(track->switches, track->switch_count, time) % 2 == 1);
 }
 
 void mk_pose_sample_locals(mk_pose *pose, const mk_clip *clip, double time)
@@ -153,4 +163,8 @@ void mk_pose_sample_locals(mk_pose *pose, const mk_clip *clip, double time)
             pose->locals[pose->gimbals[i].node] = mk_gimbal_reduce(&pose->gimbals[i]);
     }
     apply_tracks(pose, clip, time, false);
+    for (uint32_t i = 0; i < clip->visibility_tracks.count; i++) {
+        const mk_visibility_track *track = &clip->visibility_tracks.items[i];
+        pose->shown[track->instance] = mk_shows_at(track, time);
+    }
 }

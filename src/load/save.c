@@ -12,7 +12,7 @@ static mk_scene *frozen_for_obj(mk_job *job, const mk_scene *scene)
     if (deforms)
         mk_warn(job, "animation-dropped",
                 "OBJ holds no clips, skins or morphs, so they are dropped and the default pose is written");
-    return mk_snapshot(job, scene, NULL, 0);
+    return mk_snapshot_shown(job, scene, NULL, 0);
 }
 
 bool mk_write_model(mk_job *job, mk_output *output, const char *name, const mk_scene *scene,

@@ -24,21 +24,6 @@ mk_transform mk_gimbal_reduce(const mk_gimbal *gimbal)
                           .scale = parts[MK_GIMBAL_SCALE]};
 }
 
-mk_vertex_frames *mk_vertex_frames_create(mk_job *job, uint32_t point_count, uint32_t frame_count)
-{
-    mk_vertex_frames *frames = mk_shared_create(job, sizeof *frames);
-    if (!frames)
-        return NULL;
-    frames->point_count = point_count;
-    frames->frame_count = frame_count;
-    frames->times = MK_NEW_RAW(job, &frames->shared.pool, double, frame_count);
-    frames->points = MK_NEW_RAW(job, &frames->shared.pool, mk_vec3, (size_t)point_count * frame_count);
-    if (frames->times && frames->points)
-        return frames;
-    mk_shared_release(&frames->shared);
-    return NULL;
-}
-
 mk_clip *mk_clip_begin(mk_job *job, const char *name)
 {
     mk_clip *clip = mk_shared_create(job, sizeof *clip);
@@ -62,7 +47,9 @@ mk_clip *mk_clip_derive(mk_job *job, const mk_clip *clip)
         MK_EXTEND(job, pool, &derived->tracks, clip->tracks.items, clip->tracks.count) &&
         MK_EXTEND(job, pool, &derived->gimbals, clip->gimbals.items, clip->gimbals.count) &&
         MK_EXTEND(job, pool, &derived->layers, clip->layers.items, clip->layers.count) &&
-        MK_EXTEND(job, pool, &derived->vertex_tracks, clip->vertex_tracks.items, clip->vertex_tracks.count))
+        MK_EXTEND(job, pool, &derived->vertex_tracks, clip->vertex_tracks.items, clip->vertex_tracks.count) &&
+        MK_EXTEND(job, pool, &derived->visibility_tracks, clip->visibility_tracks.items,
+                  clip->visibility_tracks.count))
         return derived;
     mk_clip_release(derived);
     return NULL;
@@ -211,7 +198,7 @@ mk_clip *mk_clip_remap(mk_job *job, const mk_clip *clip, const uint32_t *node_ma
         mk_clip_release(out);
         return NULL;
     }
-    out->gimbals.count = out->tracks.count = out->vertex_tracks.count = 0;
+    out->gimbals.count = out->tracks.count = out->vertex_tracks.count = out->visibility_tracks.count = 0;
     for (uint32_t i = 0; i < clip->gimbals.count; i++) {
         mk_gimbal gimbal = clip->gimbals.items[i];
         gimbal.node = mapped(node_map, gimbal.node);
@@ -234,6 +221,12 @@ mk_clip *mk_clip_remap(mk_job *job, const mk_clip *clip, const uint32_t *node_ma
         track.space_node = track.final ? mapped(node_map, track.space_node) : MK_NONE;
         if (track.instance != MK_NONE)
             out->vertex_tracks.items[out->vertex_tracks.count++] = track;
+    }
+    for (uint32_t i = 0; i < clip->visibility_tracks.count; i++) {
+        mk_visibility_track track = clip->visibility_tracks.items[i];
+        track.instance = mapped(instance_map, track.instance);
+        if (track.instance != MK_NONE)
+            out->visibility_tracks.items[out->visibility_tracks.count++] = track;
     }
     mk_free(&out->shared.pool, gimbal_map);
     return out;

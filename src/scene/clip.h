@@ -8,6 +8,7 @@
 
 #include "base/pool.h"
 #include "math/quat.h"
+#include "scene/frames.h"
 
 #include <meshkiln/clip.h>
 
@@ -108,24 +109,6 @@ typedef struct mk_layer {
     bool compose_scale;    // a gimbal's scales multiply, with the weight as an exponent
 } mk_layer;
 
-// Positions that replace a mesh's own, shared among clips. Stored frames are blended linearly and held past
-// the ends; or `sample` computes them.
-typedef struct mk_vertex_frames {
-    mk_shared shared;
-    uint32_t point_count; // the mesh's
-    uint32_t frame_count;
-    double *times;   // ascending
-    mk_vec3 *points; // frame after frame
-    // Instead of `points`. Fills in every buffer that is not NULL, for each *vertex* of the mesh, from any
-    // thread. It is asked for normals and tangents only if it says that it has them.
-    void (*sample)(const struct mk_vertex_frames *frames, double time, mk_vertex_buffers out);
-    const void *state;
-    bool has_normals, has_tangents;
-} mk_vertex_frames;
-
-// With uninitialised times and points, and one reference.
-mk_vertex_frames *mk_vertex_frames_create(mk_job *job, uint32_t point_count, uint32_t frame_count);
-
 // The frames are in mesh space and come before morphs and skin, unless they are `final`.
 typedef struct mk_vertex_track {
     uint32_t instance;
@@ -134,6 +117,15 @@ typedef struct mk_vertex_track {
     bool final;
     uint32_t space_node; // whose space final frames are in; MK_NONE is the world
 } mk_vertex_track;
+
+// When an instance shows. It changes over at each switch, and the new state holds from MK_FRAME_SLACK before.
+// Readers work out what it inherits from the nodes above it.
+typedef struct mk_visibility_track {
+    uint32_t instance;
+    bool shown_at_first;
+    uint32_t switch_count;
+    const double *switches; // ascending times, which may lie outside the clip
+} mk_visibility_track;
 
 typedef struct mk_clip {
     mk_shared shared;
@@ -146,11 +138,12 @@ typedef struct mk_clip {
     MK_ARRAY(mk_gimbal) gimbals;
     MK_ARRAY(mk_layer) layers; // none means one that replaces
     MK_ARRAY(mk_vertex_track) vertex_tracks;
+    MK_ARRAY(mk_visibility_track) visibility_tracks;
 } mk_clip;
 
 // An empty clip with one reference. Release it with mk_clip_release.
 mk_clip *mk_clip_begin(mk_job *job, const char *name);
-// An unfinished clip with its own copies of the four tables, borrowing `clip`'s keys and frames.
+// An unfinished clip with its own copies of the tables, borrowing `clip`'s keys and frames.
 mk_clip *mk_clip_derive(mk_job *job, const mk_clip *clip);
 // Keeps the frames alive as long as the clip.
 bool mk_clip_add_vertex_track(mk_job *job, mk_clip *clip, mk_vertex_track track);

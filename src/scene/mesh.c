@@ -197,6 +197,7 @@ bool mk_mesh_finish(mk_job *job, mk_mesh *mesh)
     if (!mesh->vertex_points)
         mesh->point_count = mesh->vertex_count;
     mesh->has_nan = any_nan(mesh->positions, 3 * (size_t)mesh->vertex_count) ||
+                    any_nan(mesh->velocities, 3 * (size_t)mesh->vertex_count) ||
                     any_nan(mesh->dual_quaternion_shares, mesh->vertex_count);
     for (uint32_t i = 0; i < mesh->attribute_count; i++)
         mesh->has_nan |=

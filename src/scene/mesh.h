@@ -38,6 +38,8 @@ struct mk_mesh {
     mk_vec4 *tangents; // optional
     mk_attribute *attributes;
     uint32_t attribute_count;
+    mk_vec3 *velocities;    // optional, in units a second; for fluids and particles
+    uint64_t *particle_ids; // only for particles, which keep theirs from frame to frame (scene/particles.h)
 
     uint32_t *indices;
     uint32_t index_count;

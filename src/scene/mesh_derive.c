@@ -144,6 +144,8 @@ mk_mesh *mk_mesh_gather(mk_job *job, const mk_mesh *mesh, const uint32_t *vertic
     out->positions = gather_stream(&g, mesh->positions, sizeof(mk_vec3));
     out->normals = gather_stream(&g, mesh->normals, sizeof(mk_vec3));
     out->tangents = gather_stream(&g, mesh->tangents, sizeof(mk_vec4));
+    out->velocities = gather_stream(&g, mesh->velocities, sizeof(mk_vec3));
+    out->particle_ids = gather_stream(&g, mesh->particle_ids, sizeof(uint64_t));
     out->dual_quaternion_shares = gather_stream(&g, mesh->dual_quaternion_shares, sizeof(float));
     out->vertex_points = mesh->vertex_points ? gather_stream(&g, mesh->vertex_points, sizeof(uint32_t))
                                              : MK_COPY(job, g.pool, uint32_t, vertices, count);

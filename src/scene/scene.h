@@ -48,6 +48,7 @@ typedef struct mk_instance {
     uint32_t layers;
     uint32_t source; // which of the scene's sources it came from
     bool added;      // worn or attached, and so no part of the body
+    bool unseen; // it does not show in the default pose, nor in a clip that has no visibility track for it
 } mk_instance;
 
 typedef struct mk_image {

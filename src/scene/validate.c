@@ -97,14 +97,14 @@ static bool check_vertex_track(mk_job *job, const mk_scene *scene, const mk_clip
     const mk_mesh *mesh = mk_instance_mesh(scene, track->instance);
     if (frames->sample)
         return true;
-    if (frames->point_count != mesh->point_count || frames->frame_count == 0)
+    if ((!frames->read_mesh && frames->point_count != mesh->point_count) || frames->frame_count == 0)
         return mk_bad_input(job, "clip '%s' has %u frames of %u vertices, but mesh '%s' has %u vertices",
                             clip->name, frames->frame_count, frames->point_count, mesh->name,
                             mesh->point_count);
     for (uint32_t f = 0; f < frames->frame_count; f++) {
         bool valid = isfinite(frames->times[f] - track->time_offset) &&
                      (f == 0 || frames->times[f] >= frames->times[f - 1]);
-        for (size_t p = 0; p < frames->point_count; p++)
+        for (size_t p = 0; frames->points && p < frames->point_count; p++)
             valid &= mk_is_finite(frames->points[(size_t)f * frames->point_count + p]);
         if (!valid)
             return mk_bad_input(
@@ -127,6 +127,10 @@ bool mk_check_clip_targets(mk_job *job, const mk_scene *scene, const mk_clip *cl
     for (uint32_t i = 0; i < clip->vertex_tracks.count; i++) {
         if (!check_vertex_track(job, scene, clip, &clip->vertex_tracks.items[i]))
             return false;
+    }
+    for (uint32_t i = 0; i < clip->visibility_tracks.count; i++) {
+        if (clip->visibility_tracks.items[i].instance >= scene->instances.count)
+            return mk_bad_input(job, "clip '%s' hides a mesh that does not exist", clip->name);
     }
     return true;
 }
