@@ -10,7 +10,7 @@ typedef struct mk_page_pictures {
     mk_picture images[2];
 } mk_page_pictures;
 
-// A bake's manifest and textures in memory. Once loaded it is immutable, and any thread may decode it.
+// A bake's manifest and textures in memory. Any thread may decode the frames whose pages are held.
 typedef struct mk_baked {
     mk_manifest manifest;
     const mk_page_pictures *pages[MK_BAKED_KINDS];

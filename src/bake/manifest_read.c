@@ -107,7 +107,7 @@ static void read_source(mk_field source, mk_manifest *manifest)
     mk_source_file *sources = mk_field_items(&files, sizeof *sources, &manifest->source_count);
     for (uint32_t i = 0; i < manifest->source_count; i++) {
         mk_field file = mk_field_item(&files, i), crc = AT(&file, "crc32");
-        sources[i].path = mk_field_text(AT(&file, "path"));
+        sources[i].path = mk_path_from_text(source.job, source.pool, mk_field_text(AT(&file, "path")));
         sources[i].size = mk_field_size(AT(&file, "size"));
         const char *digits = mk_field_text(crc);
         if (strlen(digits) != 8 || strspn(digits, "0123456789abcdefABCDEF") != 8)

@@ -125,7 +125,8 @@ static void put_head(writer *out, const mk_manifest *manifest)
     put(out, "},\n  \"source\": {\n    \"files\": [");
     for (uint32_t i = 0; i < manifest->source_count; i++) {
         const mk_source_file *file = &manifest->sources[i];
-        put_string(out, i ? ",\n      {\"path\": " : "{\"path\": ", file->path);
+        put_string(out, i ? ",\n      {\"path\": " : "{\"path\": ",
+                   mk_path_to_text(out->text.job, out->text.pool, file->path));
         mk_appendf(&out->text, ", \"size\": %" PRIu64 ", \"crc32\": \"%08" PRIx32 "\"}", file->size,
                    file->crc32);
     }

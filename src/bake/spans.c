@@ -5,7 +5,7 @@ static const double BLUR = 0.98 * MK_JUMP_BLUR;
 static const double LONGEST_SPAN = 1.0 / 24;
 static const double MOST_CUTS = 8192; // that a clip with few keys is given
 
-static void keep_within(mk_times *times, const mk_manifest_clip *clip)
+void mk_keep_within_clip(mk_times *times, const mk_manifest_clip *clip)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < times->count; i++) {
@@ -27,8 +27,8 @@ bool mk_find_breakpoints(mk_job *job, mk_pool *pool, const mk_scene *scene, cons
         !MK_PUSH(job, pool, &breakpoints->keys, source->duration) ||
         !mk_clip_jump_times(job, pool, source, &breakpoints->jumps))
         return false;
-    keep_within(&breakpoints->keys, clip);
-    keep_within(&breakpoints->jumps, clip);
+    mk_keep_within_clip(&breakpoints->keys, clip);
+    mk_keep_within_clip(&breakpoints->jumps, clip);
     return true;
 }
 

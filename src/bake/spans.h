@@ -1,5 +1,5 @@
 // Where to look for a clip's errors. Between a baked frame and a key of the source both move smoothly, so a
-// few samples of each such span tell what happens at any time.
+// few samples of each such span tell what happens at any time, once turns.h has cut the fastest motion finer.
 #ifndef MK_BAKE_SPANS_H
 #define MK_BAKE_SPANS_H
 
@@ -17,6 +17,8 @@ typedef struct mk_breakpoints {
 
 bool mk_find_breakpoints(mk_job *job, mk_pool *pool, const mk_scene *scene, const mk_manifest_clip *clip,
                          mk_breakpoints *breakpoints);
+// Takes times of the source to the clip's own, and drops those outside it.
+void mk_keep_within_clip(mk_times *times, const mk_manifest_clip *clip);
 bool mk_is_near_jump(const mk_breakpoints *breakpoints, double time, double reach);
 
 typedef struct mk_span {

@@ -3,8 +3,11 @@
 #include "base/buffer.h"
 #include "platform/platform.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
+
+static const char replacement[] = "\xEF\xBF\xBD"; // U+FFFD
 
 char *mk_name_copy(mk_job *job, mk_pool *pool, const char *text)
 {
@@ -14,7 +17,6 @@ char *mk_name_copy(mk_job *job, mk_pool *pool, const char *text)
 // With no `out`, only measures.
 static size_t copy_as_utf8(const char *text, size_t length, char *out)
 {
-    static const char replacement[] = "\xEF\xBF\xBD";
     size_t written = 0;
     for (size_t at = 0; at < length && text[at];) {
         utf8proc_int32_t character;
@@ -35,6 +37,38 @@ char *mk_name_copy_n(mk_job *job, mk_pool *pool, const char *text, size_t length
     if (copy)
         copy_as_utf8(text, length, copy);
     return copy;
+}
+
+const char *mk_path_to_text(mk_job *job, mk_pool *pool, const char *path)
+{
+    mk_buffer text = mk_buffer_make(job, pool);
+    while (*path) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)path, -1, &character);
+        if (size > 0 && character != 0xFFFD) {
+            mk_append(&text, path, (size_t)size);
+            path += size;
+        } else {
+            mk_appendf(&text, "%s%02X", replacement, (unsigned char)*path++);
+        }
+    }
+    return mk_buffer_text(&text);
+}
+
+const char *mk_path_from_text(mk_job *job, mk_pool *pool, const char *text)
+{
+    const size_t mark = sizeof replacement - 1;
+    mk_buffer path = mk_buffer_make(job, pool);
+    while (*text) {
+        if (strncmp(text, replacement, mark) == 0 && strspn(text + mark, "0123456789ABCDEF") >= 2 &&
+            text[mark] >= '8') {
+            mk_append_char(&path, (char)strtoul((char[]){text[mark], text[mark + 1], 0}, NULL, 16));
+            text += mark + 2;
+        } else {
+            mk_append_char(&path, *text++);
+        }
+    }
+    return mk_buffer_text(&path);
 }
 
 char *mk_format(mk_job *job, mk_pool *pool, const char *format, ...)

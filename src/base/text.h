@@ -7,6 +7,10 @@
 // A copy that is valid UTF-8: bad bytes become U+FFFD, and a NUL ends it. `text` may be NULL.
 char *mk_name_copy(mk_job *job, mk_pool *pool, const char *text);
 char *mk_name_copy_n(mk_job *job, mk_pool *pool, const char *text, size_t length);
+// A path as valid UTF-8, and back. Each byte that is not UTF-8, or is part of a U+FFFD, becomes U+FFFD and
+// two hexadecimal digits.
+const char *mk_path_to_text(mk_job *job, mk_pool *pool, const char *path);
+const char *mk_path_from_text(mk_job *job, mk_pool *pool, const char *text);
 MK_PRINTF(3) char *mk_format(mk_job *job, mk_pool *pool, const char *format, ...);
 
 // A file's text as UTF-8, with no byte-order mark. With no `encoding` (an iconv name), the bytes are passed

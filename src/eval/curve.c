@@ -52,6 +52,13 @@ static double handle_weight(const float *weights, uint32_t key)
     return plain ? 1.0 / 3 : fmin(fmax(weights[key], 0), 1);
 }
 
+double mk_bezier_time(const mk_curve *curve, uint32_t key, double parameter)
+{
+    double share = bezier(0, handle_weight(curve->out_weights, key),
+                          1 - handle_weight(curve->in_weights, key + 1), 1, parameter);
+    return curve->times[key] + share * ((double)curve->times[key + 1] - curve->times[key]);
+}
+
 static void sample_cubic(const mk_curve *curve, uint32_t key, double span, double share, float *value)
 {
     double out_weight = handle_weight(curve->out_weights, key);

@@ -14,6 +14,9 @@ static inline double mk_time_slack(double time)
 // value holds. A quaternion comes out normalised.
 void mk_curve_sample(const mk_curve *curve, double time, float *value);
 
+// When the cubic segment that follows a key is at this parameter, from 0 to 1.
+double mk_bezier_time(const mk_curve *curve, uint32_t key, double parameter);
+
 static inline mk_segment mk_curve_segment(const mk_curve *curve, uint32_t key)
 {
     return curve->segments ? (mk_segment)curve->segments[key] : curve->segment;

@@ -28,12 +28,18 @@ void mk_times_tidy(mk_times *times)
     times->count = kept;
 }
 
+typedef enum wanted_times {
+    KEYS,
+    JUMPS,
+    BEZIER_QUARTERS,
+} wanted_times;
+
 typedef struct collector {
     mk_job *job;
     mk_pool *pool;
     mk_times *times;
     double duration;
-    bool only_jumps;
+    wanted_times wanted;
 } collector;
 
 static bool collect_time(const collector *c, double time)
@@ -69,6 +75,21 @@ static bool jumps_at(const mk_curve *curve, uint32_t key)
            curve->times[key] - curve->times[key - 1] <= 5e-6f * fmaxf(curve->times[key], 1);
 }
 
+// Those at the key, or before the next one. Returns how many.
+static uint32_t times_from_key(wanted_times wanted, const mk_curve *curve, uint32_t key, double times[3])
+{
+    times[0] = curve->times[key];
+    if (wanted != BEZIER_QUARTERS)
+        return wanted == KEYS || jumps_at(curve, key);
+    if (!curve->out_weights || key + 1 == curve->key_count ||
+        mk_curve_segment(curve, key) != MK_SEGMENT_CUBIC ||
+        fabs(curve->out_weights[key] - 1.0 / 3) + fabs(curve->in_weights[key + 1] - 1.0 / 3) < 0.1)
+        return 0;
+    for (uint32_t i = 0; i < 3; i++)
+        times[i] = mk_bezier_time(curve, key, (i + 1) / 4.0);
+    return 3;
+}
+
 // Cycle 0 is the keys themselves; others are their repeats before and after.
 static bool collect_cycle(const collector *c, const mk_curve *curve, double cycle)
 {
@@ -81,10 +102,12 @@ static bool collect_cycle(const collector *c, const mk_curve *curve, double cycl
         !collect_time(c, cycle < 0 ? start + period : start))
         return false;
     for (uint32_t key = 0; key <= last; key++) {
-        double into = (double)curve->times[key] - curve->times[0];
-        double time = cycle == 0 ? curve->times[key] : start + (mirrored ? period - into : into);
-        if ((!c->only_jumps || jumps_at(curve, key)) && !collect_time(c, time))
-            return false;
+        double times[3];
+        for (uint32_t i = 0, count = times_from_key(c->wanted, curve, key, times); i < count; i++) {
+            double into = times[i] - curve->times[0];
+            if (!collect_time(c, cycle == 0 ? times[i] : start + (mirrored ? period - into : into)))
+                return false;
+        }
     }
     return true;
 }
@@ -122,7 +145,7 @@ static bool collect_clip(const collector *c, const mk_clip *clip)
         const mk_vertex_track *track = &clip->vertex_tracks.items[i];
         const double *times = track->frames->times;
         for (uint32_t f = 0; done && times && f < track->frames->frame_count; f++) {
-            if (!c->only_jumps || (f > 0 && times[f] == times[f - 1]))
+            if (c->wanted == KEYS || (f > 0 && times[f] == times[f - 1]))
                 done = collect_time(c, times[f] - track->time_offset);
         }
     }
@@ -137,12 +160,17 @@ static bool collect_clip(const collector *c, const mk_clip *clip)
 
 bool mk_clip_key_times(mk_job *job, mk_pool *pool, const mk_clip *clip, mk_times *times)
 {
-    return collect_clip(&(collector){job, pool, times, clip->duration, false}, clip);
+    return collect_clip(&(collector){job, pool, times, clip->duration, KEYS}, clip);
 }
 
 bool mk_clip_jump_times(mk_job *job, mk_pool *pool, const mk_clip *clip, mk_times *times)
 {
-    return collect_clip(&(collector){job, pool, times, clip->duration, true}, clip);
+    return collect_clip(&(collector){job, pool, times, clip->duration, JUMPS}, clip);
+}
+
+bool mk_clip_bezier_times(mk_job *job, mk_pool *pool, const mk_clip *clip, mk_times *times)
+{
+    return collect_clip(&(collector){job, pool, times, clip->duration, BEZIER_QUARTERS}, clip);
 }
 
 // The keys of one track of either kind.

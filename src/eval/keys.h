@@ -12,6 +12,9 @@ bool mk_clip_key_times(mk_job *job, mk_pool *pool, const mk_clip *clip, mk_times
 // Where some curve jumps, or an instance appears or goes; not at each frame of a changing mesh. The new value
 // holds at that time or, for MK_SEGMENT_STEP_NEXT, just after it.
 bool mk_clip_jump_times(mk_job *job, mk_pool *pool, const mk_clip *clip, mk_times *times);
+// Times that cut each segment with uneven handles into quarters of its Bezier's parameter; and the jumps that
+// are no key's.
+bool mk_clip_bezier_times(mk_job *job, mk_pool *pool, const mk_clip *clip, mk_times *times);
 // Sorts, and drops times within a float's rounding of each other.
 void mk_times_tidy(mk_times *times);
 

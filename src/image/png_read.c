@@ -60,6 +60,7 @@ static bool read_picture(mk_image_reading *reading, png_source *source, png_stru
 {
     png_set_read_fn(png, source, read_bytes);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); // text and profiles can be bombs
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);         // ours are on the bytes
     png_read_info(png, info);
     size_t depth = png_get_bit_depth(png, info);
     if (depth > 8)

@@ -21,8 +21,12 @@ typedef struct recorder {
 
 static json_t *string_json(const recorder *r, const mk_option_row *row, const char *text)
 {
-    text = row->shown.type == MK_OPTION_PATH ? mk_relative_path(r->job, r->pool, r->folder, text) : text;
-    text = text ? mk_name_copy(r->job, r->pool, text) : NULL;
+    if (row->shown.type == MK_OPTION_PATH) {
+        const char *path = mk_relative_path(r->job, r->pool, r->folder, text);
+        text = path ? mk_path_to_text(r->job, r->pool, path) : NULL;
+    } else {
+        text = mk_name_copy(r->job, r->pool, text);
+    }
     return text ? json_string(text) : NULL;
 }
 
@@ -122,8 +126,12 @@ static bool read_string(const recorder *r, const mk_option_row *row, const json_
     const char *text = json_string_value(json);
     if (!text || (row->required && !text[0]))
         return false;
-    *out = row->shown.type == MK_OPTION_PATH ? mk_path_join(r->job, r->pool, r->folder, text)
-                                             : mk_name_copy(r->job, r->pool, text);
+    if (row->shown.type == MK_OPTION_PATH) {
+        const char *path = mk_path_from_text(r->job, r->pool, text);
+        *out = path ? mk_path_join(r->job, r->pool, r->folder, path) : NULL;
+    } else {
+        *out = mk_name_copy(r->job, r->pool, text);
+    }
     return *out != NULL;
 }
 

@@ -1,6 +1,8 @@
-// Checks a written bake against its sources: repeats the bake's first stages, and compares each mesh, played
-// by the reference decoder, with the plan that they give.
+// Checks a written bake against its sources: repeats the bake's first stages, and compares its meshes, played
+// by the reference decoder, with the plan that they give. Variants and levels of detail share most of their
+// vertices, so those of all the meshes are gathered, and each distinct one is compared once.
 #include "base/deflate.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "load/bake_file.h"
@@ -8,6 +10,17 @@
 #include "options/record.h"
 #include "pipeline/bake_scene.h"
 #include "playback/verdict.h"
+
+typedef struct baked_vertex {
+    uint32_t slot;
+    mk_vec3 position, normal;
+    mk_vec4 tangent;
+} baked_vertex;
+
+typedef struct mesh_file {
+    const char *name;
+    uint32_t end; // of its gathered vertices
+} mesh_file;
 
 typedef struct verifier {
     mk_job *job;
@@ -17,6 +30,8 @@ typedef struct verifier {
     mk_scene *scene;
     mk_outfits outfits;
     const mk_bake_plan *plan;
+    MK_ARRAY(baked_vertex) vertices;
+    MK_ARRAY(mesh_file) files;
     mk_bake_evidence evidence;
 } verifier;
 
@@ -59,7 +74,8 @@ static bool plan_source(verifier *v)
 {
     mk_job *job = v->job;
     mk_bake_options options = {.size = sizeof options,
-                               .no_normals = !mk_manifest_has(v->manifest, MK_BAKED_NORMAL)};
+                               .no_normals = !mk_manifest_has(v->manifest, MK_BAKED_NORMAL),
+                               .tangents = mk_manifest_has(v->manifest, MK_BAKED_TANGENT)};
     mk_load_request load;
     if (!mk_read_option_record(job, v->pool, v->manifest->source_options, v->bake->folder, &load, &options))
         return false;
@@ -74,29 +90,35 @@ static bool plan_source(verifier *v)
     return v->plan != NULL;
 }
 
-static bool check_mesh(verifier *v, const char *file, double triangles)
+static bool gather_vertices(verifier *v, const mk_baked_vertices *mesh)
+{
+    if (!MK_RESERVE(v->job, v->pool, &v->vertices, mesh->count))
+        return false;
+    for (uint32_t i = 0; i < mesh->count; i++)
+        v->vertices.items[v->vertices.count++] =
+            (baked_vertex){mesh->slots[i], mesh->positions[i], mesh->normals[i],
+                           mesh->tangents ? mesh->tangents[i] : (mk_vec4){0}};
+    return true;
+}
+
+static bool gather_mesh(verifier *v, const char *file, double triangles)
 {
     const mk_baked_vertices *vertices;
     mk_scene *scene = mk_load_baked_mesh(v->job, v->bake, file, &vertices);
     if (!scene)
         return false;
-    uint32_t strays = 0;
     double found = mk_count_triangles(scene, NULL);
     bool ok = true;
     for (uint32_t i = 0; ok && i < scene->instances.count; i++)
-        ok = mk_compare_mesh(v->job, &v->bake->baked, &vertices[i], v->plan, v->evidence.clips, &strays);
+        ok = gather_vertices(v, &vertices[i]);
     mk_scene_destroy(scene);
     if (found != triangles)
         v->evidence.mesh_fault =
             mk_format(v->job, v->pool, "%s has %.0f triangles, and should have %.0f", file, found, triangles);
-    else if (strays > 0)
-        v->evidence.mesh_fault =
-            mk_format(v->job, v->pool, "%u vertices of %s are not on the source's first frame", strays, file);
-    v->evidence.meshes++;
-    return ok && !mk_job_failed(v->job);
+    return ok && MK_PUSH(v->job, v->pool, &v->files, (mesh_file){file, v->vertices.count});
 }
 
-static bool check_meshes(verifier *v)
+static bool gather_meshes(verifier *v)
 {
     const mk_manifest *manifest = v->manifest;
     if (manifest->variant_count != v->plan->options->variant_count)
@@ -107,15 +129,61 @@ static bool check_meshes(verifier *v)
         const mk_manifest_variant *variant = manifest->variant_count ? &manifest->variants[i] : &only;
         mk_scene *shown = mk_uncovered_by(v->job, v->scene, &v->outfits, i);
         const bool *instances = mk_variant_instances(&v->outfits, i);
-        bool checked = shown && check_mesh(v, variant->mesh, mk_count_triangles(shown, instances));
+        bool checked = shown && gather_mesh(v, variant->mesh, mk_count_triangles(shown, instances));
         mk_scene_destroy(shown);
         if (!checked)
             return false;
         for (uint32_t level = 0; level < variant->lod_count; level++)
-            if (!check_mesh(v, variant->lods[level].mesh, variant->lods[level].triangles))
+            if (!gather_mesh(v, variant->lods[level].mesh, variant->lods[level].triangles))
                 return false;
     }
     return true;
+}
+
+// Sets `places` to where each gathered vertex is among them.
+static bool list_distinct(const verifier *v, uint32_t *places, mk_baked_vertices *distinct)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < v->vertices.count; i++)
+        places[i] = places[i] == i ? count++ : places[places[i]];
+    uint32_t *slots = MK_NEW(v->job, v->pool, uint32_t, count);
+    mk_vec3 *positions = MK_NEW(v->job, v->pool, mk_vec3, count),
+            *normals = MK_NEW(v->job, v->pool, mk_vec3, count);
+    mk_vec4 *tangents = MK_NEW(v->job, v->pool, mk_vec4, count);
+    if (!slots || !positions || !normals || !tangents)
+        return false;
+    for (uint32_t i = 0; i < v->vertices.count; i++) {
+        const baked_vertex *vertex = &v->vertices.items[i];
+        slots[places[i]] = vertex->slot;
+        positions[places[i]] = vertex->position;
+        normals[places[i]] = vertex->normal;
+        tangents[places[i]] = vertex->tangent;
+    }
+    *distinct = (mk_baked_vertices){count, slots, positions, normals, tangents};
+    return true;
+}
+
+static bool compare_vertices(verifier *v)
+{
+    mk_job *job = v->job;
+    mk_baked_vertices distinct;
+    uint32_t *places =
+        mk_first_equal(job, v->pool, v->vertices.items, v->vertices.count, sizeof(baked_vertex));
+    bool *unmatched = MK_NEW(job, v->pool, bool, v->vertices.count);
+    if (!places || !unmatched || !list_distinct(v, places, &distinct) ||
+        !mk_compare_mesh(job, &v->bake->pager, &distinct, v->plan, v->evidence.clips, unmatched))
+        return false;
+    v->evidence.meshes = v->files.count;
+    for (uint32_t file = 0, vertex = 0; !v->evidence.mesh_fault && file < v->files.count; file++) {
+        uint32_t strays = 0;
+        for (; vertex < v->files.items[file].end; vertex++)
+            strays += unmatched[places[vertex]];
+        if (strays > 0)
+            v->evidence.mesh_fault =
+                mk_format(job, v->pool, "%u vertices of %s are not on the source's first frame", strays,
+                          v->files.items[file].name);
+    }
+    return !mk_job_failed(job);
 }
 
 static mk_verdict *verify(mk_job *job, mk_open_bake *bake)
@@ -126,7 +194,8 @@ static mk_verdict *verify(mk_job *job, mk_open_bake *bake)
                   .bake = bake,
                   .manifest = &bake->baked.manifest,
                   .evidence = {.clips = MK_NEW(job, &pool, mk_comparison, bake->baked.manifest.clip_count)}};
-    bool ok = v.evidence.clips && check_sources(&v) && plan_source(&v) && check_meshes(&v);
+    bool ok =
+        v.evidence.clips && check_sources(&v) && plan_source(&v) && gather_meshes(&v) && compare_vertices(&v);
     mk_verdict *verdict = ok ? mk_judge_bake(job, &bake->baked, v.scene, &v.evidence) : NULL;
     mk_scene_destroy(v.scene);
     mk_pool_free(&pool);

@@ -18,7 +18,7 @@ mk_open_bake *mk_bake_open(mk_job *job, const char *path, const mk_bytes *conten
     bake->folder = mk_path_folder(job, pool, path);
     if (bake->folder && (contents || mk_read_file(job, pool, path, &text)) &&
         mk_manifest_read(job, pool, text, &bake->baked.manifest) &&
-        mk_baked_load(job, pool, bake->folder, &bake->baked))
+        mk_pager_begin(job, pool, bake->folder, &bake->baked, &bake->pager))
         return bake;
     mk_shared_release(&bake->shared);
     return NULL;
@@ -111,17 +111,7 @@ static void play(const mk_vertex_frames *frames, double time, mk_vertex_buffers 
 {
     const playback *self = frames->state;
     mk_decode(self->baked, self->vertices, self->clip, time, out);
-    if (!self->baked->manifest.root_motion)
-        return;
-    mk_affine travel = mk_decode_root_motion(self->baked, self->clip, time);
-    for (uint32_t v = 0; v < self->vertices->count; v++) {
-        if (out.positions)
-            out.positions[v] = mk_affine_point(&travel, out.positions[v]);
-        if (out.normals)
-            out.normals[v] = mk_affine_vector(&travel, out.normals[v]);
-        if (out.tangents)
-            out.tangents[v] = mk_v4(mk_affine_vector(&travel, mk_xyz(out.tangents[v])), out.tangents[v].w);
-    }
+    mk_add_root_motion(self->baked, self->clip, time, self->vertices->count, out);
 }
 
 static bool add_vertex_track(mk_job *job, const mk_open_bake *bake, playback wanted, uint32_t instance,
@@ -220,7 +210,8 @@ bool mk_bake_as_model(mk_job *job, mk_open_bake *bake, const mk_load_options *op
     const mk_manifest *manifest = &bake->baked.manifest;
     const mk_baked_vertices *vertices = NULL;
     const char *file = mk_choose_baked_mesh(job, manifest, options->bake_variant, options->bake_lod);
-    mk_scene *still = file ? mk_load_baked_mesh(job, bake, file, &vertices) : NULL;
+    mk_scene *still =
+        file && mk_hold_all_pages(job, &bake->pager) ? mk_load_baked_mesh(job, bake, file, &vertices) : NULL;
     if (still)
         still->sources.files.count = 0;
     bool ok = still && mk_scene_append(job, scene, still) &&

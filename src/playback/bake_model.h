@@ -3,6 +3,7 @@
 #define MK_PLAYBACK_BAKE_MODEL_H
 
 #include "playback/decode.h"
+#include "playback/pager.h"
 #include "scene/scene.h"
 
 #include <meshkiln/io.h>
@@ -17,9 +18,10 @@ typedef struct mk_open_bake {
     const char *folder;
     mk_mesh_loader *load_mesh;
     mk_baked baked;
+    mk_pager pager;
 } mk_open_bake;
 
-// With no `contents`, the manifest is read from `path`.
+// With no `contents`, the manifest is read from `path`. No page is held yet.
 mk_open_bake *mk_bake_open(mk_job *job, const char *path, const mk_bytes *contents,
                            mk_mesh_loader *load_mesh);
 // The file of a variant (NULL for the first) at a level of detail (0 for the full mesh).

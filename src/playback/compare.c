@@ -1,8 +1,10 @@
-// The bake is decoded as an engine would play it, and the source is posed, at the same times: every frame,
-// between frames and, where the manifest promises an error at any time, at the source's keys. A first pass
-// over a few of those times gives each vertex and each slot a signature, from which slot_match.h finds the
-// slots that a vertex may stand for. The second pass keeps the worst error of every such pair over a clip,
-// and a vertex's error is that of its best pair.
+// The bake is decoded as an engine would play it, and the source is posed, at the same times: every frame and
+// halfway between frames. Where the manifest promises an error at any time, the source's keys and scattered
+// times take the place of halfway: even samples, such as the baker's, can all miss a fast turn.
+//
+// A first pass over a few of those times gives each vertex and each slot a signature, from which slot_match.h
+// finds the slots that a vertex may stand for. The second pass keeps the worst error of every such pair over
+// a clip, and a vertex's error is that of its best pair.
 #include "playback/compare.h"
 
 #include "bake/kinds/kind.h"
@@ -10,6 +12,7 @@
 #include "base/parallel.h"
 #include "playback/slot_match.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -25,7 +28,7 @@ typedef MK_ARRAY(sample_time) sample_times;
 
 // Of one vertex and one of its candidates.
 typedef struct pair_errors {
-    float error, frame_error, chord;
+    float error, frame_error, normal_chord, tangent_chord;
 } pair_errors;
 
 typedef struct worker_state {
@@ -39,82 +42,123 @@ typedef struct worker_state {
 typedef struct comparer {
     mk_job *job;
     mk_pool *pool;
+    mk_pager *pager;
     const mk_baked *baked;
     const mk_baked_vertices *mesh;
     const mk_bake_plan *source;
     mk_slot_matches matches;
     uint32_t clip;
-    sample_times times;
+    sample_times times;  // ascending
+    uint32_t first_time; // of those that the workers are given
     worker_state *workers;
     uint32_t worker_count;
 } comparer;
 
-// As often between frames as the manifest's error speaks for, and never at a jump.
+// From 0 to 1, and never in step with any rate.
+static double scattered(uint32_t index)
+{
+    return fmod(0.6180339887498949 * (index + 1.0), 1);
+}
+
+static bool add_time(comparer *c, const mk_breakpoints *breakpoints, double time)
+{
+    return time <= 0 || time >= c->baked->manifest.clips[c->clip].duration ||
+           mk_is_near_jump(breakpoints, time, MK_JUMP_BLUR) ||
+           MK_PUSH(c->job, c->pool, &c->times, (sample_time){time, false});
+}
+
+static int by_time(const void *one, const void *other)
+{
+    const sample_time *a = one, *b = other;
+    return a->time != b->time ? (a->time > b->time) - (a->time < b->time) : a->on_frame - b->on_frame;
+}
+
 static bool list_times(comparer *c)
 {
     const mk_manifest *manifest = &c->baked->manifest;
     const mk_manifest_clip *clip = &manifest->clips[c->clip];
-    bool any_time = manifest->kind->bounds_any_time || manifest->error_budget > 0;
+    bool any_time =
+        manifest->kind->bounds_any_time || manifest->error_budget > 0 || c->source->root_motion.correct;
     mk_breakpoints breakpoints;
     if (!mk_find_breakpoints(c->job, c->pool, c->source->scene, clip, &breakpoints))
         return false;
     c->times.count = 0;
     bool ok = true;
-    for (uint32_t frame = 0, parts = any_time ? 3 : 2; ok && frame < clip->frame_count; frame++) {
+    for (uint32_t frame = 0, parts = any_time ? 2 : 1; ok && frame < clip->frame_count; frame++) {
         double from = mk_frame_time(clip, frame);
         ok = MK_PUSH(c->job, c->pool, &c->times, (sample_time){from, true});
-        for (uint32_t part = 1; ok && frame + 1 < clip->frame_count && part < parts; part++) {
-            double time = from + (mk_frame_time(clip, frame + 1) - from) * part / parts;
-            ok = mk_is_near_jump(&breakpoints, time, MK_JUMP_BLUR) ||
-                 MK_PUSH(c->job, c->pool, &c->times, (sample_time){time, false});
+        for (uint32_t part = 0; ok && frame + 1 < clip->frame_count && part < parts; part++) {
+            double share = (part + (any_time ? scattered(2 * frame + part) : 0.5)) / parts;
+            ok = add_time(c, &breakpoints, from + (mk_frame_time(clip, frame + 1) - from) * share);
         }
     }
-    for (uint32_t i = 0; ok && any_time && clip->frame_count > 1 && i < breakpoints.keys.count; i++) {
-        double time = breakpoints.keys.items[i];
-        ok = time <= 0 || time >= clip->duration || mk_is_near_jump(&breakpoints, time, MK_JUMP_BLUR) ||
-             MK_PUSH(c->job, c->pool, &c->times, (sample_time){time, false});
-    }
+    const double *keys = breakpoints.keys.items;
+    for (uint32_t i = 0; ok && any_time && clip->frame_count > 1 && i < breakpoints.keys.count; i++)
+        ok = add_time(c, &breakpoints, keys[i]) &&
+             (i == 0 || add_time(c, &breakpoints, keys[i - 1] + (keys[i] - keys[i - 1]) * scattered(i)));
+    if (ok)
+        qsort(c->times.items, c->times.count, sizeof *c->times.items, by_time);
     return ok;
 }
 
-// Both in world space, root motion and all.
-static void decode_and_sample(const comparer *c, worker_state *state, double time, bool normals)
+// The frames that a time blends, counted over all clips.
+static mk_cursor frames_at(const comparer *c, uint32_t time)
 {
     const mk_manifest_clip *clip = &c->baked->manifest.clips[c->clip];
-    mk_vertex_buffers out = {state->decoded.positions, normals ? state->decoded.normals : NULL, NULL};
+    mk_cursor cursor = mk_cursor_at(clip, c->times.items[time].time);
+    return (mk_cursor){clip->first_frame + cursor.a, clip->first_frame + cursor.b, cursor.blend};
+}
+
+static bool hold_times(const comparer *c, uint32_t first, uint32_t last)
+{
+    return mk_hold_frames(c->job, c->pager, frames_at(c, first).a, frames_at(c, last).b);
+}
+
+// Both in world space, root motion and all.
+static void decode_and_sample(const comparer *c, worker_state *state, double time, bool directions)
+{
+    const mk_manifest_clip *clip = &c->baked->manifest.clips[c->clip];
+    mk_vertex_buffers out =
+        directions ? state->decoded : (mk_vertex_buffers){.positions = state->decoded.positions};
     mk_decode(c->baked, c->mesh, c->clip, time, out);
     state->bounds = mk_box_union(state->bounds, mk_box_of_points(out.positions, c->mesh->count));
-    mk_affine travel = mk_decode_root_motion(c->baked, c->clip, time);
-    for (uint32_t v = 0; clip->root_motion && v < c->mesh->count; v++) {
-        out.positions[v] = mk_affine_point(&travel, out.positions[v]);
-        if (normals)
-            out.normals[v] = mk_affine_vector(&travel, out.normals[v]);
-    }
-    mk_surface truth = {.position = state->truth.position};
-    if (normals)
-        truth.normal = state->truth.normal;
-    mk_sample(state->space, clip->source_clip, clip->start + time, &truth);
+    mk_add_root_motion(c->baked, c->clip, time, c->mesh->count, out);
+    mk_sample(state->space, clip->source_clip, clip->start + time,
+              directions ? &state->truth : &(mk_surface){.position = state->truth.position});
 }
 
 static bool signatures_init(const comparer *c, uint32_t count, mk_signatures *signatures)
 {
     *signatures = (mk_signatures){count, NULL, MK_NEW(c->job, c->pool, mk_vec3, count),
                                   MK_NEW(c->job, c->pool, mk_vec3, count)};
-    return signatures->places && signatures->normals;
+    return signatures->places && signatures->directions;
 }
 
+// Slots that differ in either direction differ in this mixture of the two.
 static void add_to_signature(mk_signatures *signatures, uint32_t i, mk_vec3 place, mk_vec3 normal,
-                             float share)
+                             mk_vec3 tangent, float share)
 {
     signatures->places[i] = mk_lerp(signatures->places[i], place, share);
-    signatures->normals[i] = mk_lerp(signatures->normals[i], normal, share);
+    signatures->directions[i] =
+        mk_lerp(signatures->directions[i], mk_add_scaled(normal, tangent, 0.6f), share);
+}
+
+static void add_to_signatures(const worker_state *state, float share, mk_signatures *baked,
+                              mk_signatures *source)
+{
+    const mk_vec3 none = {0, 0, 0};
+    const mk_vertex_buffers *decoded = &state->decoded;
+    for (uint32_t v = 0; v < baked->count; v++)
+        add_to_signature(baked, v, decoded->positions[v], decoded->normals ? decoded->normals[v] : none,
+                         decoded->tangents ? mk_xyz(decoded->tangents[v]) : none, share);
+    for (uint32_t s = 0; s < source->count; s++)
+        add_to_signature(source, s, mk_planes_get(state->truth.position, s),
+                         decoded->normals ? mk_planes_get(state->truth.normal, s) : none,
+                         decoded->tangents ? mk_planes_get(state->truth.tangent, s) : none, share);
 }
 
 static bool find_signatures(comparer *c, mk_signatures *baked, mk_signatures *source)
 {
-    worker_state *state = &c->workers[0];
-    const mk_vec3 none = {0, 0, 0};
-    bool normals = state->decoded.normals != NULL;
     double total = 0;
     for (uint32_t seen = 0; c->clip < c->baked->manifest.clip_count; c->clip++) {
         if (!list_times(c) ||
@@ -122,17 +166,14 @@ static bool find_signatures(comparer *c, mk_signatures *baked, mk_signatures *so
             return false;
         uint64_t count = MK_MIN(c->times.count, SIGNATURE_TIMES);
         for (uint64_t i = 0; i < count; i++) {
+            uint32_t time = (uint32_t)(i * c->times.count / count);
+            if (!hold_times(c, time, time))
+                return false;
             // Uneven weights, so that opposite motions do not cancel.
-            double weight = 0.1 + fmod(0.618034 * ++seen, 1);
+            double weight = 0.1 + scattered(seen++);
             total += weight;
-            decode_and_sample(c, state, c->times.items[i * c->times.count / count].time, normals);
-            for (uint32_t v = 0; v < baked->count; v++)
-                add_to_signature(baked, v, state->decoded.positions[v],
-                                 normals ? state->decoded.normals[v] : none, (float)(weight / total));
-            for (uint32_t s = 0; s < source->count; s++)
-                add_to_signature(source, s, mk_planes_get(state->truth.position, s),
-                                 normals ? mk_planes_get(state->truth.normal, s) : none,
-                                 (float)(weight / total));
+            decode_and_sample(c, c->workers, c->times.items[time].time, true);
+            add_to_signatures(c->workers, (float)(weight / total), baked, source);
         }
     }
     return true;
@@ -158,49 +199,82 @@ static bool match_vertices(comparer *c)
     return mk_match_slots(c->job, c->pool, &baked, &source, reach, size, &c->matches);
 }
 
+// Bones alone turn a tangent as best they can, and nothing says how well. It is exact in the first frame.
+static bool has_exact_tangent(const comparer *c, uint32_t vertex, double time)
+{
+    const mk_manifest_bones *bones = &c->baked->manifest.bones;
+    return bones->count == 0 || c->mesh->slots[vertex] < bones->residue_slots || (c->clip == 0 && time == 0);
+}
+
+static pair_errors worse_of(pair_errors a, pair_errors b)
+{
+    return (pair_errors){MK_MAX(b.error, a.error), MK_MAX(b.frame_error, a.frame_error),
+                         MK_MAX(b.normal_chord, a.normal_chord), MK_MAX(b.tangent_chord, a.tangent_chord)};
+}
+
 static bool compare_at_time(void *argument, uint32_t item, uint32_t worker)
 {
     const comparer *c = argument;
     worker_state *state = &c->workers[worker];
-    sample_time now = c->times.items[item];
-    bool normals = now.on_frame && state->decoded.normals;
-    decode_and_sample(c, state, now.time, normals);
+    const mk_vertex_buffers *decoded = &state->decoded;
+    sample_time now = c->times.items[c->first_time + item];
+    decode_and_sample(c, state, now.time, now.on_frame);
     for (uint32_t v = 0; v < c->mesh->count; v++) {
         for (uint32_t i = c->matches.starts[v]; i < c->matches.starts[v + 1]; i++) {
-            pair_errors *pair = &state->pairs[i];
-            mk_vec3 truth = mk_planes_get(state->truth.position, c->matches.candidates[i]);
-            float error = mk_distance(state->decoded.positions[v], truth);
-            error = error <= FLT_MAX ? error : INFINITY;
+            uint32_t slot = c->matches.candidates[i];
+            mk_vec3 truth = mk_planes_get(state->truth.position, slot);
+            float error = mk_distance(decoded->positions[v], truth);
+            pair_errors seen = {.error = error <= FLT_MAX ? error : INFINITY};
+            seen.frame_error = now.on_frame ? seen.error : 0;
+            if (now.on_frame && decoded->normals)
+                seen.normal_chord =
+                    mk_distance(decoded->normals[v], mk_planes_get(state->truth.normal, slot));
+            if (now.on_frame && decoded->tangents && has_exact_tangent(c, v, now.time))
+                seen.tangent_chord =
+                    mk_distance(mk_xyz(decoded->tangents[v]), mk_planes_get(state->truth.tangent, slot));
+            state->pairs[i] = worse_of(state->pairs[i], seen);
             state->truth_bounds = mk_box_include(state->truth_bounds, truth);
-            pair->error = MK_MAX(pair->error, error);
-            pair->frame_error = MK_MAX(pair->frame_error, now.on_frame ? error : 0);
-            if (normals)
-                pair->chord = fmaxf(
-                    pair->chord, mk_distance(state->decoded.normals[v],
-                                             mk_planes_get(state->truth.normal, c->matches.candidates[i])));
         }
     }
     return true;
 }
 
+// A page at a time, so that a bake need not fit in memory.
+static bool compare_at_all_times(comparer *c)
+{
+    uint32_t each = c->baked->manifest.frames_per_page;
+    for (uint32_t first = 0, end = 0; first < c->times.count; first = end) {
+        while (end < c->times.count && frames_at(c, end).a / each == frames_at(c, first).a / each)
+            end++;
+        c->first_time = first;
+        if (!hold_times(c, first, end - 1) ||
+            !mk_parallel_for(c->job, "comparing", end - first, compare_at_time, c))
+            return false;
+    }
+    return true;
+}
+
+static double degrees_of(float chord)
+{
+    return 2 * asin(chord / 2.0) / MK_RADIANS_PER_DEGREE;
+}
+
 // A vertex is as good as its best candidate.
 static void add_vertex_errors(const comparer *c, uint32_t vertex, mk_comparison *result)
 {
-    pair_errors best = {INFINITY, INFINITY, 2};
+    pair_errors best = {INFINITY, INFINITY, 2, 2};
     for (uint32_t i = c->matches.starts[vertex]; i < c->matches.starts[vertex + 1]; i++) {
         pair_errors worst = {0};
-        for (uint32_t w = 0; w < c->worker_count; w++) {
-            const pair_errors *seen = &c->workers[w].pairs[i];
-            worst =
-                (pair_errors){fmaxf(worst.error, seen->error), fmaxf(worst.frame_error, seen->frame_error),
-                              fmaxf(worst.chord, seen->chord)};
-        }
+        for (uint32_t w = 0; w < c->worker_count; w++)
+            worst = worse_of(worst, c->workers[w].pairs[i]);
         best = (pair_errors){fminf(best.error, worst.error), fminf(best.frame_error, worst.frame_error),
-                             fminf(best.chord, worst.chord)};
+                             fminf(best.normal_chord, worst.normal_chord),
+                             fminf(best.tangent_chord, worst.tangent_chord)};
     }
     result->error = fmax(result->error, best.error);
     result->frame_error = fmax(result->frame_error, best.frame_error);
-    result->normal_error = fmax(result->normal_error, 2 * asin(best.chord / 2.0) / MK_RADIANS_PER_DEGREE);
+    result->normal_error = fmax(result->normal_error, degrees_of(best.normal_chord));
+    result->tangent_error = fmax(result->tangent_error, degrees_of(best.tangent_chord));
 }
 
 static bool compare_clip(comparer *c, mk_comparison *result)
@@ -209,7 +283,7 @@ static bool compare_clip(comparer *c, mk_comparison *result)
         memset(state->pairs, 0, c->matches.starts[c->mesh->count] * sizeof *state->pairs);
         state->bounds = state->truth_bounds = mk_box_empty();
     }
-    if (!list_times(c) || !mk_parallel_for(c->job, "comparing", c->times.count, compare_at_time, c))
+    if (!list_times(c) || !compare_at_all_times(c))
         return false;
     for (uint32_t v = 0; v < c->mesh->count; v++)
         if (c->matches.starts[v + 1] > c->matches.starts[v])
@@ -228,14 +302,16 @@ static bool compare_clip(comparer *c, mk_comparison *result)
 static bool worker_init(const comparer *c, worker_state *state)
 {
     bool normals = mk_manifest_has(&c->baked->manifest, MK_BAKED_NORMAL);
+    bool tangents = mk_manifest_has(&c->baked->manifest, MK_BAKED_TANGENT);
     state->space = mk_sample_space_create(c->job, c->pool, c->source->sampler);
     state->decoded.positions = MK_NEW(c->job, c->pool, mk_vec3, c->mesh->count);
     state->decoded.normals = normals ? MK_NEW(c->job, c->pool, mk_vec3, c->mesh->count) : NULL;
-    return !mk_job_failed(c->job) &&
-           mk_surface_init(c->job, c->pool, &state->truth, c->source->slots.count, normals, false);
+    state->decoded.tangents = tangents ? MK_NEW(c->job, c->pool, mk_vec4, c->mesh->count) : NULL;
+    return !mk_job_failed(c->job) && mk_surface_init(c->job, c->pool, &state->truth, c->source->slots.count,
+                                                     normals || tangents, tangents);
 }
 
-static bool compare(comparer *c, mk_comparison *clips, uint32_t *unmatched)
+static bool compare(comparer *c, mk_comparison *clips, bool *unmatched)
 {
     c->workers = MK_NEW(c->job, c->pool, worker_state, c->worker_count);
     bool ok = c->workers != NULL;
@@ -244,7 +320,7 @@ static bool compare(comparer *c, mk_comparison *clips, uint32_t *unmatched)
     if (!ok || !match_vertices(c))
         return false;
     for (uint32_t v = 0; v < c->mesh->count; v++)
-        *unmatched += c->matches.starts[v + 1] == c->matches.starts[v];
+        unmatched[v] = c->matches.starts[v + 1] == c->matches.starts[v];
     for (uint32_t w = 0; w < c->worker_count; w++)
         c->workers[w].pairs = MK_NEW(c->job, c->pool, pair_errors, c->matches.starts[c->mesh->count]);
     ok = !mk_job_failed(c->job);
@@ -253,13 +329,14 @@ static bool compare(comparer *c, mk_comparison *clips, uint32_t *unmatched)
     return ok;
 }
 
-bool mk_compare_mesh(mk_job *job, const mk_baked *baked, const mk_baked_vertices *mesh,
-                     const mk_bake_plan *source, mk_comparison *clips, uint32_t *unmatched)
+bool mk_compare_mesh(mk_job *job, mk_pager *pager, const mk_baked_vertices *mesh, const mk_bake_plan *source,
+                     mk_comparison *clips, bool *unmatched)
 {
     mk_pool pool = mk_pool_make(job);
     comparer c = {.job = job,
                   .pool = &pool,
-                  .baked = baked,
+                  .pager = pager,
+                  .baked = pager->baked,
                   .mesh = mesh,
                   .source = source,
                   .worker_count = mk_worker_count(job, UINT32_MAX)};

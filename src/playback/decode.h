@@ -5,12 +5,13 @@
 
 #include "bake/frames.h"
 
-// Reads the textures of `baked->manifest` from `folder`, and checks that they hold all that it says.
-bool mk_baked_load(mk_job *job, mk_pool *pool, const char *folder, mk_baked *baked);
-
 // In canonical space, without root motion. Tangents are left alone if the mesh has none.
 void mk_decode(const mk_baked *baked, const mk_baked_vertices *mesh, uint32_t clip, double time,
                mk_vertex_buffers out);
+
+// Moves `count` decoded vertices to where the source had them.
+void mk_add_root_motion(const mk_baked *baked, uint32_t clip, double time, uint32_t count,
+                        mk_vertex_buffers out);
 
 // Likewise in canonical space.
 mk_affine mk_decode_root_motion(const mk_baked *baked, uint32_t clip, double time);

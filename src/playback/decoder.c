@@ -13,7 +13,7 @@ mk_decoder *mk_decoder_create(mk_job *job, mk_open_bake *bake, const mk_decoder_
     mk_decoder *decoder = MK_NEW(job, &bake->shared.pool, mk_decoder, 1);
     mk_baked_clip *clips = MK_NEW(job, &bake->shared.pool, mk_baked_clip, manifest->clip_count);
     const char *file = mk_choose_baked_mesh(job, manifest, options->variant, options->lod);
-    if (!decoder || !clips || !file)
+    if (!decoder || !clips || !file || !mk_hold_all_pages(job, &bake->pager))
         return NULL;
     for (uint32_t c = 0; c < manifest->clip_count; c++)
         clips[c] = mk_public_clip(&manifest->clips[c]);

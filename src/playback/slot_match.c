@@ -49,7 +49,7 @@ static uint32_t add_candidate(const mk_signatures *source, ranked *best, uint32_
         return count;
     for (uint32_t i = 0; i < count; i++)
         if (mk_equal(source->places[best[i].index], source->places[candidate.index]) &&
-            mk_equal(source->normals[best[i].index], source->normals[candidate.index]))
+            mk_equal(source->directions[best[i].index], source->directions[candidate.index]))
             return count;
     uint32_t at = MK_MIN(count, MOST_CANDIDATES - 1);
     for (; at > 0 && best[at - 1].rank > candidate.rank; at--)
@@ -79,7 +79,7 @@ bool mk_match_slots(mk_job *job, mk_pool *pool, const mk_signatures *baked, cons
             if (mk_distance(source->first[slot], baked->first[v]) > reach)
                 continue;
             float rank = mk_distance(source->places[slot], baked->places[v]) +
-                         0.01f * size * mk_distance(source->normals[slot], baked->normals[v]);
+                         0.01f * size * mk_distance(source->directions[slot], baked->directions[v]);
             count = add_candidate(source, best, count, (ranked){rank, slot});
         }
         if (!MK_RESERVE(job, pool, &candidates, count) ||

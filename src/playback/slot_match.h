@@ -6,11 +6,12 @@
 #include "base/pool.h"
 #include "math/vector.h"
 
-// Where points are in the first frame, and a weighted mean of their places and normals over all the others.
+// Where points are in the first frame, and a weighted mean of their places and directions over all the
+// others.
 typedef struct mk_signatures {
     uint32_t count;
     const mk_vec3 *first;
-    mk_vec3 *places, *normals;
+    mk_vec3 *places, *directions;
 } mk_signatures;
 
 // Vertices that start together may part later, so each has a few candidates: candidates[starts[v]] onwards.

@@ -87,6 +87,9 @@ static const char *find_fault(const judge *v, mk_pool *pool, uint32_t index, dou
     if (mk_manifest_has(v->manifest, MK_BAKED_NORMAL) &&
         seen->normal_error > normal_allowance(v->manifest, clip))
         return mk_format(v->job, pool, "a normal is %.1f degrees off on a frame", seen->normal_error);
+    // An uneven scale can widen a tangent's rounding where it narrows a normal's.
+    if (seen->tangent_error > normal_allowance(v->manifest, clip) + 2 * DIRECTION_DEGREES)
+        return mk_format(v->job, pool, "a tangent is %.1f degrees off on a frame", seen->tangent_error);
     return NULL;
 }
 

@@ -106,3 +106,11 @@ def test_a_refusal_gives_its_cause(meshkiln, tmp_path):
     assert re.search(r"at 0.300 s, clip 'Snap' moves too abruptly for \d{4} frames a second", refusal)
     words = "bake", tentacle(tmp_path / "t.gltf"), "--precision", "8bit", *QUICK
     assert "rounding leaves" in meshkiln(*words, "--max-error", "0.1mm", status=1).stderr
+
+
+def test_a_search_that_the_limit_on_frames_stops_names_it(meshkiln, tmp_path):
+    words = "bake", tentacle(tmp_path / "m.gltf", keys=8), "--max-error", "0.5mm", *QUICK
+    frames = meshkiln.json(*words)["clips"][0]["frame_count"]
+    assert frames > 40
+    refusal = meshkiln(*words, "--limit-frames", 35, status=1).stderr
+    assert "limit of 35 frames; --limit-frames raises it" in refusal

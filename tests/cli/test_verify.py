@@ -1,6 +1,7 @@
 """`verify` catches a spoilt bake, and a bad manifest is refused with its place."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -120,3 +121,48 @@ def test_a_changed_source_is_named(meshkiln, model):
     bake(meshkiln)
     tentacle(model, travel=2)
     assert "m.gltf: this source has changed" in meshkiln("verify", MANIFEST, status=1).stderr
+
+
+@pytest.mark.parametrize("flags", [(), ("--mode", "bone"), ("--target", "unreal")])
+def test_normals_in_place_of_tangents_fail(meshkiln, tmp_path, flags):
+    bake(meshkiln, "--tangents", *flags)
+    meshkiln("verify", MANIFEST)
+    shutil.copy(tmp_path / "out/m.normal.png", tmp_path / "out/m.tangent.png")
+    assert "a tangent is" in meshkiln("verify", MANIFEST, status=1).stderr
+
+
+def test_a_bake_need_not_fit_in_memory(meshkiln, tmp_path):
+    bake(meshkiln, "--frames", 1000, "--max-size", 64)
+    limit = "--limit-inflated-bytes", "20K"
+    assert "--limit-inflated-bytes" in meshkiln("info", MANIFEST, *limit, status=1).stderr
+    assert meshkiln.json("verify", MANIFEST, *limit) == meshkiln.json("verify", MANIFEST)
+    pages = json.loads((tmp_path / MANIFEST).read_text())["textures"]["position"]["pages"]
+    shutil.copy(tmp_path / "out" / pages[3][0], tmp_path / "out" / pages[-2][0])
+    assert "mm off" in meshkiln("verify", MANIFEST, *limit, status=1).stderr
+
+
+def test_one_page_may_be_as_large_as_bake_may_write(meshkiln):
+    bake(meshkiln, "--frames", 1000, "--compress", "none")
+    limits = "--limit-inflated-bytes", "20K", "--limit-file-bytes", "50K"
+    meshkiln("verify", MANIFEST, *limits)
+    assert "--limit-" in meshkiln("verify", MANIFEST, *limits, "--limit-output-bytes", "50K", status=1).stderr
+
+
+@pytest.mark.parametrize("name", [b"caf\xe9", "caf\ufffdE9".encode()])
+def test_a_source_may_have_any_bytes_in_its_name(meshkiln, tmp_path, name):
+    name = os.fsdecode(name)
+    (tmp_path / name).mkdir()
+    tentacle(tmp_path / name / f"{name}.gltf")
+    meshkiln("bake", "m.gltf", "--wear", f"{name}/{name}.gltf", "--no-preview", "-o", "out")
+    assert len(json.loads((tmp_path / MANIFEST).read_text())["source"]["files"]) == 2
+    meshkiln("verify", MANIFEST)
+
+
+def test_one_spoilt_variant_among_many_is_named(meshkiln, tmp_path):
+    tentacle(tmp_path / "coat.gltf", vertices=8)
+    variants = [word for name in "abcd" for word in ("--variant", f"{name}=coat.gltf")]
+    bake(meshkiln, *variants)
+    bake(meshkiln, *variants, "--from", 0.2, to="other")
+    assert meshkiln.json("verify", MANIFEST)["meshes"] == 4
+    shutil.copy(tmp_path / "other/m.c.glb", tmp_path / "out")
+    assert "of m.c.glb are not on the source" in meshkiln("verify", MANIFEST, status=1).stderr

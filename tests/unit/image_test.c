@@ -63,6 +63,8 @@ static void every_format_reads_back(void **state)
             check_round_trip((mk_image_format){pixels, 22000, 18, compression});
         }
     }
+    // Wider than libpng reads by default.
+    check_round_trip((mk_image_format){MK_PIXELS_BYTE, 1 << 20, 1, MK_COMPRESS_NONE});
 }
 
 static void chosen_rows_are_kept(void **state)

@@ -277,6 +277,11 @@ static bool fail_with_best(const design_search *s)
     mk_best_error least = {0};
     if (!best || !mk_trial_best_error(search, best, &least))
         return false;
+    if (least.limited && best->frame_error <= search->budget)
+        return mk_fail(search->job, MK_ERROR_LIMIT,
+                       "to stay within %.3g mm, clip '%s' needs more than the limit of %.0f frames; "
+                       "--limit-frames raises it, or raise --max-error",
+                       1000 * search->budget, least.clip.name, (double)search->job->context.max_frames);
     const char *cause = cause_of(search, best, &least);
     if (!cause)
         return false;

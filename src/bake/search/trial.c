@@ -6,6 +6,7 @@
 
 #include "bake/kinds/vertex/vertex.h"
 #include "bake/timeline.h"
+#include "bake/turns.h"
 
 #include <string.h>
 
@@ -34,7 +35,8 @@ bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_se
     if (!breakpoints || !search->worst_times || !search->is_test_slot)
         return false;
     for (uint32_t c = 0; c < plan->clip_count; c++)
-        if (!mk_find_breakpoints(job, plan->pool, plan->scene, &plan->clips[c], &breakpoints[c]))
+        if (!mk_find_breakpoints(job, plan->pool, plan->scene, &plan->clips[c], &breakpoints[c]) ||
+            !mk_cut_fast_motion(job, plan->pool, plan->scene, &plan->clips[c], &breakpoints[c]))
             return false;
     for (uint64_t i = 0; i < FIRST_TEST_SLOTS; i++)
         search->is_test_slot[i * plan->slots.count / FIRST_TEST_SLOTS] = true;
@@ -339,7 +341,9 @@ bool mk_trial_best_error(const mk_search *search, const mk_trial *trial, mk_best
             !mk_measure(search->job, search->plan, &request, &found))
             return false;
         if (c == 0 || found.error > best->error)
-            *best = (mk_best_error){found.error, found.worst_time, clip};
+            *best = (mk_best_error){found.error, found.worst_time, clip,
+                                    !search->fixed_frames &&
+                                        s.most_gaps + UINT64_C(1) >= search->job->context.max_frames};
     }
     return true;
 }

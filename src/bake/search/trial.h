@@ -54,6 +54,7 @@ bool mk_trial_confirm(mk_search *search, mk_trial *trial);
 typedef struct mk_best_error {
     double error, time;
     mk_manifest_clip clip; // with the frames that were tried
+    bool limited;          // by the limit on frames
 } mk_best_error;
 
 bool mk_trial_best_error(const mk_search *search, const mk_trial *trial, mk_best_error *best);
