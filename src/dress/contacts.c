@@ -5,22 +5,24 @@
 
 #include <stdlib.h>
 
-static const float speed_window = 1.0f / 40; // seconds either way, which is longer than a capture's jitter
-static const float still_speed = 0.2f;       // legs a second
-static const float uneven_pace = 0.3f; // how far a cycle strays from the ground's speed, as a share of it
+static const float speed_window = 0.02f; // seconds either side of a step, to average a capture's jitter
+static const float still_speed = 0.2f;   // legs a second
+static const float uneven_pace = 0.3f;   // how far a cycle strays from the ground's speed, as a share of it
+static const float skid = 0.1f; // how fast a runner's foot still slips, as a share of the clip's travel
 static const float shortest_contact = 0.05f; // seconds; a foot also stops for an instant as it turns back
 static const float settling_time = 0.1f;     // for this long around a contact, the foot may be moving...
 static const float settling_factor = 2.5f;   // ...this many times as fast
 static const float low_height = 0.03f;       // legs above a point's lowest
 
+// For each step from one time to the next.
 static mk_vec3 *velocities_of(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, const mk_vec3 *points)
 {
     const float *times = paths->times;
-    mk_vec3 *velocities = MK_NEW(job, pool, mk_vec3, paths->count);
-    for (uint32_t k = 0, first = 0, last = 0; velocities && k < paths->count; k++) {
-        while (first + 1 < k && times[first + 1] <= times[k] - speed_window)
+    mk_vec3 *velocities = MK_NEW(job, pool, mk_vec3, paths->count - 1);
+    for (uint32_t k = 0, first = 0, last = 1; velocities && k + 1 < paths->count; k++) {
+        while (times[first] < times[k] - speed_window)
             first++;
-        while (last + 1 < paths->count && (last <= k || times[last] < times[k] + speed_window))
+        while (last + 1 < paths->count && times[last + 1] <= times[k + 1] + speed_window)
             last++;
         if (times[last] > times[first])
             velocities[k] = mk_scale(mk_sub(points[last], points[first]), 1 / (times[last] - times[first]));
@@ -56,10 +58,10 @@ static bool find_ground_velocity(mk_job *job, mk_pool *pool, const mk_foot_paths
             heights[k] = toes[k].y;
         // Not the very lowest, which may be a calibration pose in the first frame.
         float low = quantile(heights, paths->count, 0.05) + low_height * paths->leg_length;
-        for (uint32_t k = 0; k < paths->count; k++) {
+        for (uint32_t k = 0; k + 1 < paths->count; k++) {
             xs[count] = velocities[side][MK_TOE][k].x;
             zs[count] = velocities[side][MK_TOE][k].z;
-            count += toes[k].y <= low;
+            count += toes[k].y <= low && toes[k + 1].y <= low;
         }
     }
     mk_vec3 median = count ? mk_v3(quantile(xs, count, 0.5), 0, quantile(zs, count, 0.5)) : mk_v3(0, 0, 0);
@@ -67,11 +69,11 @@ static bool find_ground_velocity(mk_job *job, mk_pool *pool, const mk_foot_paths
     return true;
 }
 
-// `speeds` are over the ground, as shares of the most that counts as still.
+// The steps' `speeds` are over the ground, as shares of the most that counts as still.
 static void mark_planted(const mk_foot_paths *paths, const float *speeds, bool *planted)
 {
     const float *times = paths->times;
-    uint32_t end = paths->count - 1;
+    uint32_t end = paths->count - 2;
     for (uint32_t start = 0; start <= end; start++) {
         if (!(speeds[start] < 1))
             continue;
@@ -83,15 +85,22 @@ static void mark_planted(const mk_foot_paths *paths, const float *speeds, bool *
                times[start] - times[first - 1] <= settling_time)
             first--;
         while (last < end && speeds[last + 1] >= 1 && speeds[last + 1] < settling_factor &&
-               times[last + 1] - times[stop] <= settling_time)
+               times[last + 2] - times[stop + 1] <= settling_time)
             last++;
         // One that the clip's end cuts short may go on in the next lap.
-        bool lasts = times[stop] - times[start] >= shortest_contact / 2 &&
-                     times[last] - times[first] >= shortest_contact;
+        bool lasts = times[last + 1] - times[first] >= shortest_contact;
         for (uint32_t k = first; k <= last && (lasts || start == 0 || stop == end); k++)
             planted[k] = true;
         start = stop;
     }
+}
+
+static float travel_speed(const mk_foot_paths *paths)
+{
+    uint32_t last = paths->count - 1;
+    const mk_vec3 *ankle = paths->points[0][MK_ANKLE];
+    float duration = paths->times[last] - paths->times[0];
+    return duration > 0 ? mk_distance(ankle[0], ankle[last]) / duration : 0;
 }
 
 bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk_contacts *contacts)
@@ -106,10 +115,11 @@ bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk
     if (mk_job_failed(job) || !find_ground_velocity(job, pool, paths, velocities, &contacts->ground_velocity))
         return false;
 
-    float still = still_speed * paths->leg_length, slack = uneven_pace * mk_length(contacts->ground_velocity);
+    float still = still_speed * paths->leg_length;
+    float slack = uneven_pace * mk_length(contacts->ground_velocity) + skid * travel_speed(paths);
     for (int side = 0; side < 2; side++)
         for (int point = 0; point < MK_FOOT_POINTS; point++) {
-            for (uint32_t k = 0; k < paths->count; k++)
+            for (uint32_t k = 0; k + 1 < paths->count; k++)
                 speeds[k] =
                     (mk_distance(velocities[side][point][k], contacts->ground_velocity) - slack) / still;
             mark_planted(paths, speeds, contacts->planted[side][point]);

@@ -14,7 +14,7 @@ enum {
 
 // Where they go, with Y up.
 typedef struct mk_foot_paths {
-    uint32_t count;
+    uint32_t count; // at least 2
     const float *times;
     mk_vec3 *points[2][MK_FOOT_POINTS];
     float leg_length;
@@ -22,7 +22,7 @@ typedef struct mk_foot_paths {
 
 typedef struct mk_contacts {
     mk_vec3 ground_velocity;          // under a clip that walks in place; otherwise zero
-    bool *planted[2][MK_FOOT_POINTS]; // at each time
+    bool *planted[2][MK_FOOT_POINTS]; // from each time to the next
 } mk_contacts;
 
 bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk_contacts *contacts);

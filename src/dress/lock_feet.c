@@ -35,6 +35,7 @@ typedef struct locker {
     mk_pose pose;
     mk_leg legs[2];
     uint32_t hips; // MK_NONE if they do not carry both legs
+    uint32_t source_nodes[2][MK_FOOT_POINTS];
     mk_foot_paths source, target;
     mk_vec3 *thighs[2]; // the target's
     mk_contacts contacts;
@@ -73,17 +74,16 @@ static bool trace_source(locker *l, const mk_clip *clip, const mk_affine *to_tar
     mk_pose pose;
     if (!begin_paths(l, &l->source) || !mk_pose_init(l->job, l->pool, &pose, rig->scene))
         return false;
-    uint32_t nodes[2][MK_FOOT_POINTS];
     for (int side = 0; side < 2; side++) {
-        nodes[side][MK_ANKLE] = l->pairs->from[l->legs[side].foot];
-        nodes[side][MK_TOE] = toe_of(rig, nodes[side][MK_ANKLE]);
+        l->source_nodes[side][MK_ANKLE] = l->pairs->from[l->legs[side].foot];
+        l->source_nodes[side][MK_TOE] = toe_of(rig, l->source_nodes[side][MK_ANKLE]);
     }
     for (uint32_t k = 0; k < l->keys.count && report_progress(l, k); k++) {
         mk_pose_sample(&pose, clip, l->keys.moments[k]);
         for (int side = 0; side < 2; side++)
             for (int point = 0; point < MK_FOOT_POINTS; point++)
                 l->source.points[side][point][k] =
-                    mk_affine_point(to_target, pose.worlds[nodes[side][point]].translation);
+                    mk_affine_point(to_target, pose.worlds[l->source_nodes[side][point]].translation);
     }
     return !mk_job_failed(l->job);
 }
@@ -115,6 +115,10 @@ static bool trace_target(locker *l)
             const mk_affine *foot = &l->pose.worlds[l->legs[side].foot];
             l->target.points[side][MK_ANKLE][k] = foot->translation;
             l->target.points[side][MK_TOE][k] = mk_affine_point(foot, toes[side]);
+            // Likewise, a source with no toe has the target's.
+            if (l->source_nodes[side][MK_TOE] == l->source_nodes[side][MK_ANKLE])
+                l->source.points[side][MK_TOE][k] =
+                    mk_add(l->source.points[side][MK_ANKLE][k], mk_affine_vector(foot, toes[side]));
             l->thighs[side][k] = l->pose.worlds[l->legs[side].thigh].translation;
         }
     }
@@ -148,9 +152,8 @@ static foot_step step_at(const locker *l, int side, uint32_t k)
     float seconds = l->keys.times[k + 1] - l->keys.times[k];
     float most_rise = drift_speed * l->target.leg_length * seconds;
     for (int point = MK_ANKLE; point <= MK_TOE; point++) {
-        const bool *planted = l->contacts.planted[side][point];
         const mk_vec3 *path = l->target.points[side][point];
-        if (!planted[k] || !planted[k + 1])
+        if (!l->contacts.planted[side][point][k])
             continue;
         step.planted = true;
         step.slip = mk_add_scaled(mk_sub(path[k + 1], path[k]), l->contacts.ground_velocity, -seconds);
