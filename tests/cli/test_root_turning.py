@@ -8,13 +8,14 @@ from rigs import gap, humanoid, matrix, posed_points
 from scipy.spatial.transform import Rotation
 
 MANIFEST = "out/body.bake.json"
+FPS = "--fps", 10
 
 
 @pytest.fixture
 def bake(meshkiln, tmp_path):
     def run(body, poses, *flags):
         body.marked().animated("Go", *poses).save(tmp_path / "body.glb")
-        done = meshkiln("bake", "body.glb", "--root-turning", "--no-preview", "--fps", 10, *flags, "-o", "out")
+        done = meshkiln("bake", "body.glb", "--root-turning", "--no-preview", *FPS, *flags, "-o", "out")
         meshkiln("verify", MANIFEST)
         manifest = json.loads((tmp_path / MANIFEST).read_text())
         (clip,) = manifest["clips"]

@@ -15,7 +15,8 @@ def save_with(model, path, extension, human_bones):
     document["extensions"] = {extension: {"humanoid": {"humanBones": human_bones}}}
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + data[20 + struct.unpack_from("<I", data, 12)[0] :]
+    binary = data[20 + struct.unpack_from("<I", data, 12)[0] :]
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + binary
     path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
 
 

@@ -46,7 +46,7 @@ def test_a_planted_toe_of_a_capture_slides_under_2_cm_a_second(meshkiln, corpus,
         ("outfit/2_kaykit/Knight.glb", 1),
     ],
 )
-def test_a_sword_points_forward_with_its_edge_away_from_the_body(meshkiln, corpus, tmp_path, model, facing, side):
+def test_a_sword_points_forward_with_its_edge_outward(meshkiln, corpus, tmp_path, model, facing, side):
     loose(tube("blade", 0.01, 0, 1)).save(tmp_path / "sword.glb")
     attach = ["--attach", "sword.glb", "--bone", f"{side}Hand", "--grip", "hand"]
     nodes = meshkiln.json("info", corpus / model, *attach, "--transforms")["nodes"]

@@ -93,7 +93,7 @@ static bool add_clip(reader *r, const char *name, mk_scene *scene)
 {
     const mk_bvh *bvh = &r->bvh;
     r->clip = name ? mk_clip_begin(r->job, name) : NULL;
-    if (mk_scene_push_clip(r->job, scene, r->clip) == MK_NONE)
+    if (!r->clip || mk_scene_push_clip(r->job, scene, r->clip) == MK_NONE)
         return false;
     float *times = MK_NEW_RAW(r->job, &r->clip->shared.pool, float, bvh->frame_count);
     if (!times)

@@ -55,7 +55,7 @@ static mk_role role_named(const char *name, bool old_thumbs)
     for (const vrm_bone *bone = vrm_bones; bone < vrm_bones + MK_COUNT(vrm_bones); bone++)
         if (strcmp(name, bone->name) == 0 && (side == MK_SIDE_CENTRE) == (name[0] >= 'a'))
             return (mk_role){bone->part, side, bone->link};
-    return (mk_role){MK_PART_NONE};
+    return (mk_role){.part = MK_PART_NONE};
 }
 
 // The mesh is whole without the map, so a broken entry only costs a warning. Returns whether it was sound.
