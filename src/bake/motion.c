@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "eval/keys.h"
+#include "scene/clip_names.h"
 
 // Shares of the model's size.
 static const float loop_tolerance = 1e-3f;
@@ -52,7 +53,7 @@ static float distance_to(gauge *g, const mk_manifest_clip *clip, double time)
 static bool matches_any(const char *const *globs, uint32_t count, const char *name)
 {
     for (uint32_t i = 0; i < count; i++)
-        if (mk_glob_matches(globs[i], name))
+        if (mk_clip_name_matches(globs[i], name))
             return true;
     return false;
 }
@@ -65,7 +66,7 @@ static bool warn_of_idle_globs(mk_job *job, mk_pool *pool, const mk_bake_plan *p
         bool matched = false;
         for (uint32_t c = 0; c < plan->clip_count; c++) {
             names[c] = plan->clips[c].name;
-            matched = matched || mk_glob_matches(globs[i], names[c]);
+            matched = matched || mk_clip_name_matches(globs[i], names[c]);
         }
         const char *near = matched ? NULL : mk_suggest(job, pool, globs[i], names, plan->clip_count);
         if (near)

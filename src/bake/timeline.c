@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "eval/keys.h"
+#include "scene/clip_names.h"
 
 // The part of a source clip to bake, in seconds.
 typedef struct cut {
@@ -128,16 +129,20 @@ static uint32_t *choose_sources(mk_job *job, const cutter *cuts, uint32_t *count
     const mk_bake_options *options = cuts->options;
     uint32_t available = cuts->scene->clips.count;
     uint32_t *sources = MK_NEW(job, cuts->pool, uint32_t, available);
+    uint32_t *found = MK_NEW(job, cuts->pool, uint32_t, available);
     bool *chosen = MK_NEW(job, cuts->pool, bool, available);
-    if (!sources || !chosen)
+    if (!sources || !found || !chosen)
         return NULL;
-    for (uint32_t i = 0; i < (options->clip_count > 0 ? options->clip_count : available); i++) {
-        uint32_t source = i;
-        if (options->clip_count > 0 && !mk_find_clip(job, cuts->scene, options->clips[i], &source))
+    for (; options->clip_count == 0 && *count < available; ++*count)
+        sources[*count] = *count;
+    for (uint32_t i = 0, found_count; i < options->clip_count; i++) {
+        if (!mk_find_clips(job, cuts->scene, options->clips[i], found, &found_count))
             return NULL;
-        if (!chosen[source])
-            sources[(*count)++] = source;
-        chosen[source] = true;
+        for (uint32_t k = 0; k < found_count; k++) {
+            if (!chosen[found[k]])
+                sources[(*count)++] = found[k];
+            chosen[found[k]] = true;
+        }
     }
     return sources;
 }

@@ -1,6 +1,4 @@
 // The public views of a scene.
-#include "base/number.h"
-#include "base/text.h"
 #include "scene/scene.h"
 
 #define COUNT(scene, table) ((scene) ? (scene)->table.count : 0)
@@ -152,41 +150,6 @@ uint32_t mk_scene_find_node(const mk_scene *scene, const char *name)
             return i;
     }
     return MK_NONE;
-}
-
-static bool fail_to_find_clip(mk_job *job, const mk_scene *scene, const char *name)
-{
-    uint32_t count = scene->clips.count;
-    if (count == 0)
-        return mk_bad_input(job, "there is no clip '%s': the model has no clips", name);
-    if (name[0] == '#')
-        return mk_bad_input(job, "there is no clip '%s': clips are numbered #0 to #%u", name, count - 1);
-    mk_pool pool = mk_pool_make(job);
-    const char **names = MK_NEW(job, &pool, const char *, count);
-    for (uint32_t i = 0; names && i < count; i++)
-        names[i] =
-            scene->clips.items[i]->name[0] ? scene->clips.items[i]->name : mk_format(job, &pool, "#%u", i);
-    if (!mk_job_failed(job))
-        (void)mk_bad_input(job, "there is no clip '%s'%s", name, mk_suggest(job, &pool, name, names, count));
-    mk_pool_free(&pool);
-    return false;
-}
-
-bool mk_find_clip(mk_job *job, const mk_scene *scene, const char *name, uint32_t *clip)
-{
-    const char *end = name + strlen(name);
-    int64_t index = 0;
-    if (name[0] == '#' && mk_parse_integer(name + 1, end, &index) == end && index >= 0 &&
-        index < scene->clips.count) {
-        *clip = (uint32_t)index;
-        return true;
-    }
-    for (*clip = 0; *clip < scene->clips.count; ++*clip) {
-        if (strcmp(scene->clips.items[*clip]->name, name) == 0)
-            return true;
-    }
-    *clip = MK_NONE;
-    return fail_to_find_clip(job, scene, name);
 }
 
 mk_status mk_scene_find_clip(const mk_scene *scene, const char *name, uint32_t *clip, mk_error *error)

@@ -1,0 +1,79 @@
+#include "scene/clip_names.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+bool mk_clip_name_matches(const char *pattern, const char *name)
+{
+    while (!mk_glob_matches(pattern, name)) {
+        name = strchr(name, '|');
+        if (!name)
+            return false;
+        name++;
+    }
+    return true;
+}
+
+static bool fail_to_find_clip(mk_job *job, const mk_scene *scene, const char *name)
+{
+    uint32_t count = scene->clips.count;
+    if (count == 0)
+        return mk_bad_input(job, "there is no clip '%s': the model has no clips", name);
+    if (name[0] == '#')
+        return mk_bad_input(job, "there is no clip '%s': clips are numbered #0 to #%u", name, count - 1);
+    mk_pool pool = mk_pool_make(job);
+    const char **names = MK_NEW(job, &pool, const char *, count);
+    for (uint32_t i = 0; names && i < count; i++)
+        names[i] =
+            scene->clips.items[i]->name[0] ? scene->clips.items[i]->name : mk_format(job, &pool, "#%u", i);
+    if (!mk_job_failed(job))
+        (void)mk_bad_input(job, "there is no clip '%s'%s", name, mk_suggest(job, &pool, name, names, count));
+    mk_pool_free(&pool);
+    return false;
+}
+
+static uint32_t find_exactly(const mk_scene *scene, const char *wanted)
+{
+    const char *end = wanted + strlen(wanted);
+    int64_t index = 0;
+    if (wanted[0] == '#' && mk_parse_integer(wanted + 1, end, &index) == end && index >= 0 &&
+        index < scene->clips.count)
+        return (uint32_t)index;
+    for (uint32_t i = 0; i < scene->clips.count; i++) {
+        if (strcmp(scene->clips.items[i]->name, wanted) == 0)
+            return i;
+    }
+    return MK_NONE;
+}
+
+// Fails if there are more than `room`.
+static bool find(mk_job *job, const mk_scene *scene, const char *wanted, uint32_t *clips, uint32_t room,
+                 uint32_t *count)
+{
+    uint32_t exact = find_exactly(scene, wanted);
+    *count = 0;
+    if (exact != MK_NONE)
+        clips[(*count)++] = exact;
+    for (uint32_t i = 0; exact == MK_NONE && i < scene->clips.count; i++) {
+        if (!mk_clip_name_matches(wanted, scene->clips.items[i]->name))
+            continue;
+        if (*count == room)
+            return mk_bad_input(job, "'%s' could be clip '%s' or '%s'; give the whole name", wanted,
+                                scene->clips.items[clips[0]]->name, scene->clips.items[i]->name);
+        clips[(*count)++] = i;
+    }
+    return *count > 0 || fail_to_find_clip(job, scene, wanted);
+}
+
+bool mk_find_clips(mk_job *job, const mk_scene *scene, const char *wanted, uint32_t *clips, uint32_t *count)
+{
+    return find(job, scene, wanted, clips, strpbrk(wanted, "*?[") ? scene->clips.count : 1, count);
+}
+
+bool mk_find_clip(mk_job *job, const mk_scene *scene, const char *name, uint32_t *clip)
+{
+    uint32_t count;
+    bool found = find(job, scene, name, clip, 1, &count);
+    *clip = found ? *clip : MK_NONE;
+    return found;
+}
