@@ -55,6 +55,14 @@ bool mk_job_begin(mk_job *job, const mk_context *context)
     return valid;
 }
 
+bool mk_job_begin_within(mk_job *job, mk_job *parent, const mk_context *context)
+{
+    bool valid = mk_job_begin(job, context);
+    job->parent = parent;
+    job->context.on_progress = NULL;
+    return valid;
+}
+
 mk_status mk_job_end(mk_job *job, mk_error *error)
 {
     mk_end_warnings(job);
@@ -102,6 +110,8 @@ void mk_record_error(mk_job *job, mk_status status, const char *place, const cha
 
 bool mk_progress(mk_job *job, const char *stage, double done)
 {
+    if (job->parent && !mk_progress(job->parent, job->parent->stage, job->parent->done))
+        mk_record_error(job, MK_CANCELLED, "", "cancelled");
     // A worker that finds another reporting skips its turn.
     if (job->context.on_progress && !mk_job_failed(job) && !atomic_exchange(&job->reporting, true)) {
         if (!job->context.on_progress(job->context.user, stage, done))

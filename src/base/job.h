@@ -23,12 +23,18 @@ typedef struct mk_job {
     uint64_t place_number;             //
     struct mk_source_list *files_read; // when set, base/file.h lists here what it reads
     struct mk_warning_log *warnings;   // what has been said, so that repeats are only counted
+    struct mk_job *parent;             // of one among several jobs of a call; see mk_job_begin_within
+    const char *stage;                 // these two are what a parent reports while its jobs run
+    _Atomic double done;               //
     atomic_bool failed;
     atomic_bool reporting;
 } mk_job;
 
 // False if the context is invalid. The job is usable either way.
 bool mk_job_begin(mk_job *job, const mk_context *context);
+// A job that may fail alone, on any of `parent`'s workers. In place of its own progress it reports the
+// parent's, and it stops when the parent does.
+bool mk_job_begin_within(mk_job *job, mk_job *parent, const mk_context *context);
 // Hands over the counts of repeated warnings and the job's error, if it has one, and returns its status.
 mk_status mk_job_end(mk_job *job, mk_error *error);
 // Forgets the error of an attempt that was allowed to fail. Memory errors and cancellation stay: false then.
