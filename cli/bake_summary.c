@@ -66,25 +66,45 @@ static void say_candidates(const cli_session *session, const mk_bake_report *rep
     }
 }
 
+static void say_clip(const cli_session *session, const mk_baked_clip *clip, size_t width, bool marked)
+{
+    phrase normals = {""};
+    if (clip->normal_error >= 0)
+        snprintf(normals.text, sizeof normals.text, ", normals %.1f degrees", clip->normal_error);
+    cli_say(session, "  %-*s %12s %7.2f s  %s  %s%s%s%s%s", (int)width, clip->name,
+            counted(clip->frame_count, "frame").text, clip->duration, clip->loop ? "loop" : "once",
+            error_of(clip->max_error).text, normals.text, clip->step_count > 0 ? ", " : "",
+            clip->step_count > 0 ? counted(clip->step_count, "jump").text : "", marked ? "  <- worst" : "");
+}
+
+// The first few, and the worst.
 static void say_clips(const cli_session *session, const mk_bake_report *report)
 {
-    uint32_t count = 0;
+    uint32_t count = 0, worst = 0, listed = 0;
     size_t widest = 0;
-    for (const mk_baked_clip *clip; (clip = mk_bake_report_clip(report, count)); count++)
-        if (count < MOST_CLIPS_LISTED && strlen(clip->name) > widest && strlen(clip->name) <= 40)
+    for (const mk_baked_clip *clip; (clip = mk_bake_report_clip(report, count)); count++) {
+        worst = clip->max_error > mk_bake_report_clip(report, worst)->max_error ? count : worst;
+        if (strlen(clip->name) > widest && strlen(clip->name) <= 40)
             widest = strlen(clip->name);
-    for (uint32_t i = 0; i < count && i < MOST_CLIPS_LISTED; i++) {
-        const mk_baked_clip *clip = mk_bake_report_clip(report, i);
-        phrase normals = {""};
-        if (clip->normal_error >= 0)
-            snprintf(normals.text, sizeof normals.text, ", normals %.1f degrees", clip->normal_error);
-        cli_say(session, "  %-*s %12s %7.2f s  %s  %s%s%s%s", (int)widest, clip->name,
-                counted(clip->frame_count, "frame").text, clip->duration, clip->loop ? "loop" : "once",
-                error_of(clip->max_error).text, normals.text, clip->step_count > 0 ? ", " : "",
-                clip->step_count > 0 ? counted(clip->step_count, "jump").text : "");
     }
-    if (count > MOST_CLIPS_LISTED)
-        cli_say(session, "  and %s", counted(count - MOST_CLIPS_LISTED, "more clip").text);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i >= MOST_CLIPS_LISTED && i != worst)
+            continue;
+        say_clip(session, mk_bake_report_clip(report, i), widest,
+                 i == worst && count > 1 && report->max_error > 0);
+        listed++;
+    }
+    if (listed < count)
+        cli_say(session, "  and %s", counted(count - listed, "more clip").text);
+}
+
+static void say_lods(const cli_session *session, const mk_bake_report *report)
+{
+    const mk_baked_lod *lod;
+    for (uint32_t i = 0; (lod = mk_bake_report_lod(report, i)); i++)
+        cli_say(session, "  LOD %u%s%s: %s, %s", lod->level, lod->variant ? " of " : "",
+                lod->variant ? lod->variant : "", counted(lod->triangles, "triangle").text,
+                error_of(lod->error).text);
 }
 
 void cli_say_bake_briefly(cli_session *session, const cli_baked *baked)
@@ -105,6 +125,7 @@ void cli_say_bake(cli_session *session, const cli_baked *baked)
             precisions[report->precision], report->vertices, counted(report->pages, "page").text,
             report->width, report->height, size_of(report->file_bytes).text);
     say_clips(session, report);
+    say_lods(session, report);
     if (report->hint)
         cli_say(session, "Hint: %s", report->hint);
     if (report->preview)
@@ -123,6 +144,18 @@ static json_t *clips_json(const mk_bake_report *report)
                             cli_json_number(clip->duration), "loop", clip->loop, "step_count",
                             (int)clip->step_count, "max_error", cli_json_if_measured(clip->max_error),
                             "normal_error", cli_json_if_measured(clip->normal_error)));
+    return list;
+}
+
+static json_t *lods_json(const mk_bake_report *report)
+{
+    json_t *list = json_array();
+    const mk_baked_lod *lod;
+    for (uint32_t i = 0; (lod = mk_bake_report_lod(report, i)); i++)
+        json_array_append_new(list, json_pack("{so* so si si so}", "variant",
+                                              lod->variant ? cli_json_text(lod->variant) : NULL, "mesh",
+                                              cli_json_text(lod->mesh), "level", (int)lod->level, "triangles",
+                                              (int)lod->triangles, "error", cli_json_number(lod->error)));
     return list;
 }
 
@@ -173,10 +206,11 @@ json_t *cli_bake_json(cli_session *session, const cli_baked *baked)
                   {"file_bytes", report->file_bytes}};
     for (size_t i = 0; i < sizeof counts / sizeof counts[0]; i++)
         json_object_set_new(document, counts[i].key, json_integer((json_int_t)counts[i].value));
-    json_object_update_new(document,
-                           json_pack("{so* so so so so*}", "max_error",
-                                     cli_json_if_measured(report->max_error), "clips", clips_json(report),
-                                     "files", files_json(report), "candidates", candidates_json(report),
-                                     "hint", report->hint ? cli_json_text(report->hint) : NULL));
+    json_object_update_new(document, json_pack("{so* so so so so so so*}", "max_error",
+                                               cli_json_if_measured(report->max_error), "model_size",
+                                               cli_json_number(report->model_size), "clips",
+                                               clips_json(report), "lods", lods_json(report), "files",
+                                               files_json(report), "candidates", candidates_json(report),
+                                               "hint", report->hint ? cli_json_text(report->hint) : NULL));
     return document;
 }

@@ -71,7 +71,7 @@ typedef struct mk_bake_options {
     size_t size;
     const char *name; // what the files are called; default: after the first model, else "bake"
 
-    const char *const *clips; // names or "#INDEX"; default: all
+    const char *const *clips; // names, globs or "#INDEX"; default: all
     uint32_t clip_count;
     const mk_bake_range *ranges; // baked instead of whole clips
     uint32_t range_count;
@@ -135,8 +135,9 @@ typedef struct mk_bake_report {
     uint32_t width, height, pages; // of the largest animated texture
     uint64_t texture_bytes;        // on the GPU
     uint64_t file_bytes;
-    double max_error; // metres; negative if it was not measured
-    const char *hint; // a cheaper way to bake this, or NULL
+    double max_error;  // metres; negative if it was not measured
+    const char *hint;  // a cheaper way to bake this, or NULL
+    double model_size; // metres: the diagonal of the first frame's bounds, which errors in percent are of
 } mk_bake_report;
 
 typedef struct mk_baked_clip {
@@ -147,6 +148,15 @@ typedef struct mk_baked_clip {
     double max_error;    // metres; negative if it was not measured
     double normal_error; // degrees; likewise
 } mk_baked_clip;
+
+// A simplified mesh.
+typedef struct mk_baked_lod {
+    const char *variant; // NULL if the bake has none
+    const char *mesh;    // a file name
+    uint32_t level;      // from 1
+    uint32_t triangles;
+    double error; // metres from the full mesh
+} mk_baked_lod;
 
 typedef struct mk_baked_file {
     const char *name;
@@ -174,6 +184,7 @@ MK_API mk_status mk_bake_memory(const mk_context *context, const mk_scene *scene
 
 // Views. Each is NULL past the last.
 MK_API const mk_baked_clip *mk_bake_report_clip(const mk_bake_report *report, uint32_t index);
+MK_API const mk_baked_lod *mk_bake_report_lod(const mk_bake_report *report, uint32_t index);
 MK_API const mk_baked_file *mk_bake_report_file(const mk_bake_report *report, uint32_t index);
 MK_API const mk_bake_candidate *mk_bake_report_candidate(const mk_bake_report *report, uint32_t index);
 // Every file that the bake was made from, for a build system.

@@ -12,7 +12,8 @@ typedef struct checker {
     mk_job *job;
     mk_pool pool; // emptied after each mesh
     const mk_scene *scene;
-    bool thorough;
+    bool thorough; // else only what shows in a bake: it mends weights, and loose vertices and flat faces draw
+                   // nothing
     mk_finding_callback *on_finding;
     void *user;
     uint32_t instance; // the one being checked
@@ -147,7 +148,7 @@ static bool check_faces(checker *c, const mk_mesh *mesh)
             const uint32_t *triangle = mesh->indices + submesh->first + i;
             bool degenerate = is_degenerate(mesh, triangle);
             count_if(&flat, degenerate, (submesh->first + i) / 3);
-            if (c->thorough && !degenerate && !MK_EXTEND(c->job, &c->pool, &sound, triangle, 3))
+            if (!degenerate && !MK_EXTEND(c->job, &c->pool, &sound, triangle, 3))
                 return false;
         }
     }
@@ -170,7 +171,7 @@ static void check_weights(const checker *c, const mk_mesh *mesh)
                  "weight them to a bone; until then they follow the mesh's node, and stretch"),
            "%u unweighted %s in a skinned mesh (first: vertex %u)", bare.count, vertices(bare.count),
            bare.first);
-    uint32_t off = mesh->unnormalised_vertices;
+    uint32_t off = c->thorough ? mesh->unnormalised_vertices : 0;
     report(c,
            fault("unnormalised-weights", off,
                  "normalise the weights in the authoring program; meshkiln has scaled them to 1"),
@@ -189,7 +190,7 @@ static bool check_meshes(checker *c, mk_pool *pool)
             continue;
         checked[instance->mesh] = true;
         check_numbers(c, mesh);
-        done = check_isolated_vertices(c, mesh) && check_faces(c, mesh) &&
+        done = (!c->thorough || (check_isolated_vertices(c, mesh) && check_faces(c, mesh))) &&
                mk_progress(c->job, "checking", (double)c->instance / scene->instances.count);
         if (instance->skin != MK_NONE)
             check_weights(c, mesh);

@@ -10,6 +10,7 @@
 #include "pipeline/bake_manifest.h"
 #include "pipeline/bake_report.h"
 #include "pipeline/bake_scene.h"
+#include "pipeline/bake_warnings.h"
 
 typedef struct bake {
     mk_job *job;
@@ -79,6 +80,7 @@ static bool write_textures(bake *b)
     if (!choice->design.kind->write(b->job, b->site.output, &plan, &choice->design, measure && !choice->trial,
                                     &b->manifest, &written))
         return false;
+    mk_warn_of_errors(b->job, &plan, choice, &b->manifest);
     const uint32_t *order = written.slot_order;
     b->slot_errors =
         order && written.slot_errors ? reorder_errors(b, written.slot_errors, order) : written.slot_errors;
@@ -117,7 +119,7 @@ static bool stage_files(bake *b, const char *folder)
 static mk_bake_report *make_report(const bake *b)
 {
     mk_bake_notes notes = {b->scene, &b->choice, mk_instance_mesh(b->meshes.staged.items[0].scene, 0),
-                           b->preview};
+                           b->preview, b->plan->size};
     return mk_make_bake_report(b->job, &b->manifest, &b->site, &notes);
 }
 

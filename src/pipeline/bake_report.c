@@ -10,6 +10,7 @@ typedef struct full_report {
     mk_bake_report summary;
     mk_pool pool;
     MK_ARRAY(mk_baked_clip) clips;
+    MK_ARRAY(mk_baked_lod) lods;
     MK_ARRAY(mk_baked_file) files;
     MK_ARRAY(mk_bake_candidate) candidates;
     MK_ARRAY(const char *) sources;
@@ -59,6 +60,21 @@ static void list_contents(mk_job *job, const mk_manifest *manifest, const mk_sce
         ok = MK_PUSH(job, &report->pool, &report->sources, keep(job, report, sources->files.items[i].path));
 }
 
+static void list_lods(mk_job *job, const mk_manifest *manifest, full_report *report)
+{
+    const mk_manifest_variant only = {.lods = manifest->lods, .lod_count = manifest->lod_count};
+    for (uint32_t v = 0; v < MK_MAX(manifest->variant_count, 1); v++) {
+        const mk_manifest_variant *variant = manifest->variant_count > 0 ? &manifest->variants[v] : &only;
+        for (uint32_t i = 0; i < variant->lod_count; i++) {
+            const mk_manifest_lod *lod = &variant->lods[i];
+            mk_baked_lod shown = {keep(job, report, variant->name), keep(job, report, lod->mesh), i + 1,
+                                  lod->triangles, lod->error};
+            if (!MK_PUSH(job, &report->pool, &report->lods, shown))
+                return;
+        }
+    }
+}
+
 mk_bake_report *mk_make_bake_report(mk_job *job, const mk_manifest *manifest, const mk_bake_site *site,
                                     const mk_bake_notes *notes)
 {
@@ -77,9 +93,11 @@ mk_bake_report *mk_make_bake_report(mk_job *job, const mk_manifest *manifest, co
                          .frames = (uint32_t)mk_total_frames(manifest->clips, manifest->clip_count),
                          .texture_bytes = manifest->texture_bytes,
                          .max_error = -1,
-                         .hint = keep(job, report, notes->choice->hint)};
+                         .hint = keep(job, report, notes->choice->hint),
+                         .model_size = notes->model_size};
     describe_textures(manifest, &report->summary);
     list_contents(job, manifest, notes->scene, site->output, report);
+    list_lods(job, manifest, report);
     for (uint32_t i = 0; i < notes->choice->candidate_count; i++)
         if (!MK_PUSH(job, &report->pool, &report->candidates, notes->choice->candidates[i]))
             break;
@@ -93,6 +111,12 @@ const mk_baked_clip *mk_bake_report_clip(const mk_bake_report *report, uint32_t 
 {
     const full_report *full = (const full_report *)report;
     return full && index < full->clips.count ? &full->clips.items[index] : NULL;
+}
+
+const mk_baked_lod *mk_bake_report_lod(const mk_bake_report *report, uint32_t index)
+{
+    const full_report *full = (const full_report *)report;
+    return full && index < full->lods.count ? &full->lods.items[index] : NULL;
 }
 
 const mk_baked_file *mk_bake_report_file(const mk_bake_report *report, uint32_t index)

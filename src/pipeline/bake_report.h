@@ -11,6 +11,7 @@ typedef struct mk_bake_notes {
     const mk_choice *choice;
     const mk_mesh *mesh; // the main one
     const char *preview; // its file, or NULL
+    double model_size;
 } mk_bake_notes;
 
 // Once every file is staged. It keeps nothing of its arguments.

@@ -76,7 +76,7 @@ def test_a_texture_that_cannot_be_written_names_its_own_model(meshkiln, tmp_path
 def test_a_warning_about_a_mesh_names_its_own_model(meshkiln, tmp_path):
     textured(tmp_path / "body.gltf", "skin.png")
     model = Model()
-    model.mesh([*TRIANGLE, (5, 5, 5)], [0, 1, 2])
+    model.mesh([[180 * x for x in corner] for corner in TRIANGLE])
     model.mesh(TRIANGLE[:2], mode=1)
     model.save(tmp_path / "prop.gltf")
     report = meshkiln.json("bake", "body.gltf", "prop.gltf", "--tangents", "-o", "out")

@@ -20,6 +20,7 @@ LIBRARY_MADE = [
     "mk_bake_report",
     "mk_baked_clip",
     "mk_baked_file",
+    "mk_baked_lod",
     "mk_bake_candidate",
     "mk_verdict",
     "mk_clip_verdict",

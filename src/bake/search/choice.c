@@ -10,8 +10,7 @@
 #include "options/targets.h"
 
 enum {
-    FINAL_ROUNDS = 16,    // of a fit with a given number of bones
-    VISIBLE_DEGREES = 20, // of error in a normal
+    FINAL_ROUNDS = 16, // of a fit with a given number of bones
     MOBILE_BYTES = 8 << 20,
 };
 
@@ -119,23 +118,6 @@ static bool budget_in_metres(mk_job *job, const mk_bake_plan *plan, double *budg
            mk_bad_input(job, "the model has no size to take a percentage of; give --max-error a length");
 }
 
-static void warn_of_normals(mk_job *job, const mk_bake_plan *plan, const mk_trial *trial)
-{
-    const mk_baked_rig *rig = trial->design.skinning ? trial->design.skinning->rig : NULL;
-    const mk_manifest_clip *worst = trial->clips;
-    for (uint32_t c = 1; c < plan->clip_count; c++)
-        worst = trial->clips[c].normal_error > worst->normal_error ? &trial->clips[c] : worst;
-    if (!rig || rig->binding.bone_count == rig->own_count || worst->normal_error < VISIBLE_DEGREES)
-        return;
-    mk_warn(job, "normals-inexact",
-            "fitted bones turn some normals up to %.0f degrees from the source's, in clip '%s'; if the "
-            "lighting shows it, use --mode bone without %s, or --mode vertex",
-            worst->normal_error, worst->name,
-            plan->options->bones == 0      ? "--max-error"
-            : plan->options->max_error > 0 ? "--bones and --max-error"
-                                           : "--bones");
-}
-
 // A target that prefers PNGs does so because it alters EXRs, so a search keeps to them.
 static mk_precisions precisions_to_try(const mk_bake_options *options)
 {
@@ -161,7 +143,6 @@ static bool search_and_measure(mk_job *job, const mk_bake_plan *plan, mk_choice 
         return true;
     choice->design = trial->design;
     choice->clips = trial->clips;
-    warn_of_normals(job, plan, trial);
     if (plan->options->mobile && trial->bytes > MOBILE_BYTES)
         mk_warn(job, "bake-large",
                 "the textures take %.1f MB, which is much for a phone; --max-error, --simplify or fewer "
