@@ -46,7 +46,7 @@ def walk(path, in_place=False, creep=0.05):
         f"HIERARCHY ROOT Hips {{ OFFSET 0 0.98 0 CHANNELS 2 Yposition Zposition\n{legs}"
         f"JOINT Spine {{ OFFSET 0 0.1 0\n{head}{arms}}} }}\n"
         f"MOTION Frames: {len(rows)} Frame Time: {1 / RATE}\n"
-        + "".join(" ".join(map(str, row)) + "\n" for row in rows)
+        + "".join(" ".join(f"{value:.6f}" for value in row) + "\n" for row in rows)
     )
 
 

@@ -1,5 +1,7 @@
 #include "harness.h"
 
+#include "support/biped.h"
+
 #include <meshkiln/meshkiln.h>
 
 #include <stdio.h>
@@ -211,6 +213,17 @@ static mk_scene *load_with_bone_map(trial *run)
                                        .combine = run->variation % 3 == 0});
 }
 
+// A capture is mostly lent to another skeleton.
+static mk_scene *load_capture(trial *run)
+{
+    if (run->variation % 2)
+        return load_exact_copy(run);
+    add_text(&run->folder, "body.bvh", BIPED("-.5"));
+    mk_addition clips = {.size = sizeof clips, .kind = MK_CLIPS_FROM, .path = run->folder.files[0].name};
+    return load_file(run, "body.bvh",
+                     (mk_load_options){.additions = &clips, .addition_count = 1, .lock_feet = true});
+}
+
 // What follows a load
 
 static void pose_instance(trial *run, mk_player *player, uint32_t instance)
@@ -260,7 +273,7 @@ static void bake(trial *run, const mk_scene *scene)
     static const mk_bake_options kinds[FUZZ_VARIATIONS] = {
         {.mode = MK_MODE_BONE, .frames = 3},
         {.mode = MK_MODE_BONE, .frames = 3, .bones = 2, .precision = MK_PRECISION_SPLIT16},
-        {.frames = 3, .root_motion = true, .lods = 1, .tangents = true, .precision = MK_PRECISION_8BIT},
+        {.frames = 3, .root_turning = true, .lods = 1, .tangents = true, .precision = MK_PRECISION_8BIT},
         {.frames = 3, .target = MK_TARGET_UNITY},
         {.frames = 3, .max_error = 5, .max_error_is_percent = true},
         {.frames = 3, .layout = MK_LAYOUT_EPIC},
@@ -329,7 +342,7 @@ const fuzz_target *fuzz_find_target(const char *name)
     static const fuzz_target targets[] = {
         {"gltf", "model.gltf", load_exact_copy},    {"fbx", "model.fbx", load_exact_copy},
         {"xfile", "model.x", load_exact_copy},      {"obj", "model.obj", load_exact_copy},
-        {"bvh", "model.bvh", load_exact_copy},      {"cache", "model.obj", load_cache},
+        {"bvh", "model.bvh", load_capture},         {"cache", "model.obj", load_cache},
         {"manifest", "model.bake.json", load_bake}, {"bone_map", "map.json", load_with_bone_map},
     };
     for (size_t i = 0; i < COUNT(targets); i++)

@@ -20,7 +20,7 @@ from bakes import Model
 from rigs import STRIDE, humanoid
 
 MOST_BYTES = 24000
-TESTS = ["gltf", "fbx_animation", "fbx_models", "x_read", "x_write", "obj", "bvh", "caches"]
+TESTS = ["gltf", "fbx_animation", "fbx_models", "x_read", "x_write", "obj", "bvh", "lock_feet", "caches"]
 PARSERS = {
     "gltf": "format/gltf/*",
     "fbx": "format/fbx/*",

@@ -22,7 +22,7 @@ static const mk_bake_options bakes[] = {
     {.name = "vertex", .tangents = true, .precision = MK_PRECISION_8BIT, .smooth_normals = true},
     {.name = "bone", .mode = MK_MODE_BONE, .compression = MK_COMPRESS_SMALL, .target = MK_TARGET_THREE},
     {.name = "crowd",
-     .root_motion = true,
+     .root_turning = true,
      .sockets = (const char *const[]){"Head"},
      .socket_count = 1,
      .lods = 1,
