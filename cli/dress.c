@@ -4,51 +4,51 @@
 
 #include <string.h>
 
-enum {
-    LINE_WIDTH = 100
-};
-
 static const char *const how_keys[] = {"none", "map", "index", "name", "similar name", "role", "shape"};
+
+// By mk_rest: its word in JSON, and in text.
+static const struct {
+    const char *key, *phrase;
+} rests[] = {
+    {NULL, NULL},
+    {"shared", "one skeleton, so the tracks apply"},
+    {"file", "rest pose from --rest-from"},
+    {"stated", "rest pose from its VRM T pose"},
+    {"bind pose", "rest pose from its skin"},
+    {"model", "rest pose from the model"},
+    {"t pose", "rest pose from a T or A pose in the file"},
+    {"limbs", "rest pose built from its limbs"},
+    {"default pose", "rest pose from its default pose"},
+};
 
 typedef struct report {
     cli_session *session;
     json_t *pairings;
 } report;
 
-static bool is_namesake(const mk_bone_pair *bone, mk_paired_by how)
+static bool is_namesake(const mk_bone_pair *bone)
 {
-    return bone->how == how && bone->target && strcmp(bone->source, bone->target) == 0;
+    return bone->target && strcmp(bone->source, bone->target) == 0;
 }
 
-// Bones that go to their namesakes are most bones, and take a line for several.
-static void say_namesakes(const cli_session *session, const mk_pairing *pairing, mk_paired_by how)
-{
-    char line[2 * LINE_WIDTH];
-    int length = 0;
-    for (const mk_bone_pair *bone = pairing->bones; bone < pairing->bones + pairing->bone_count; bone++) {
-        if (!is_namesake(bone, how))
-            continue;
-        if (length > 0 && (size_t)length + strlen(bone->source) > LINE_WIDTH - 20) {
-            cli_say(session, "  by %s: %s", how_keys[how], line);
-            length = 0;
-        }
-        length += snprintf(line + length, sizeof line - (size_t)length, "%s%.*s", length ? ", " : "",
-                           LINE_WIDTH, bone->source);
-    }
-    if (length > 0)
-        cli_say(session, "  by %s: %s", how_keys[how], line);
-}
-
+// Bones that go to their namesakes are only counted.
 static void say_pairing(const cli_session *session, const mk_pairing *pairing)
 {
-    uint32_t paired = 0;
-    for (uint32_t i = 0; i < pairing->bone_count; i++)
+    uint32_t paired = 0, namesakes = 0;
+    for (uint32_t i = 0; i < pairing->bone_count; i++) {
         paired += pairing->bones[i].target != NULL;
-    cli_say(session, "%s: %u of %u bones paired", pairing->file, paired, pairing->bone_count);
-    for (int how = MK_PAIRED_BY_MAP; how <= MK_PAIRED_BY_SHAPE; how++)
-        say_namesakes(session, pairing, (mk_paired_by)how);
+        namesakes += is_namesake(&pairing->bones[i]);
+    }
+    char alike[48] = "";
+    if (namesakes > 0 && namesakes == paired)
+        snprintf(alike, sizeof alike, " by name");
+    else if (namesakes > 0)
+        snprintf(alike, sizeof alike, ", %u of them by name", namesakes);
+    const char *rest = rests[pairing->rest].phrase;
+    cli_say(session, "%s: %u of %u bones paired%s%s%s%s", pairing->file, paired, pairing->bone_count, alike,
+            rest ? "; " : "", rest ? rest : "", pairing->rest_is_guess ? " (a guess)" : "");
     for (const mk_bone_pair *bone = pairing->bones; bone < pairing->bones + pairing->bone_count; bone++) {
-        if (is_namesake(bone, bone->how))
+        if (is_namesake(bone))
             continue;
         if (bone->target)
             cli_say(session, "  by %s: %s -> %s", how_keys[bone->how], bone->source, bone->target);
@@ -75,9 +75,10 @@ static void on_pairing(void *user, const mk_pairing *pairing)
                               json_pack("{so so ss so sb}", "source", cli_json_text(bone->source), "target",
                                         text_or_null(bone->target), "by", how_keys[bone->how], "follows",
                                         text_or_null(bone->follows), "weighted", bone->weighted));
-    json_array_append_new(r->pairings,
-                          json_pack("{so ss so}", "file", cli_json_text(pairing->file), "kind",
-                                    pairing->kind == MK_WEAR ? "wear" : "clips", "bones", bones));
+    json_array_append_new(r->pairings, json_pack("{so ss so sb so}", "file", cli_json_text(pairing->file),
+                                                 "kind", pairing->kind == MK_WEAR ? "wear" : "clips", "rest",
+                                                 text_or_null(rests[pairing->rest].key), "rest_is_guess",
+                                                 pairing->rest_is_guess, "bones", bones));
 }
 
 static int run(cli_session *session, void *settings)

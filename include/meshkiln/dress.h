@@ -31,11 +31,26 @@ typedef struct mk_bone_pair {
     bool weighted;
 } mk_bone_pair;
 
+// Where the rest pose of borrowed clips came from.
+typedef enum mk_rest {
+    MK_REST_NONE,         // none was needed: for a garment, or with MK_RETARGET_NONE
+    MK_REST_SHARED,       // the two are one skeleton, so the tracks apply
+    MK_REST_FILE,         // the file or scene that the caller named
+    MK_REST_STATED,       // the T pose that VRM guarantees
+    MK_REST_BIND_POSE,    // of the clips' own skin
+    MK_REST_MODEL,        // the model's: the skeleton has its names and axes, but other proportions
+    MK_REST_T_POSE,       // a T or A pose that is in the file
+    MK_REST_LIMBS,        // a T pose built from the limbs
+    MK_REST_DEFAULT_POSE, // the file's
+} mk_rest;
+
 typedef struct mk_pairing {
     const char *file; // empty for a scene that was passed in
     mk_addition_kind kind;
     const mk_bone_pair *bones; // the source's, in joint order
     uint32_t bone_count;
+    mk_rest rest;
+    bool rest_is_guess; // there is a warning too
 } mk_pairing;
 
 typedef struct mk_dress_options {
@@ -56,6 +71,8 @@ typedef struct mk_dress_options {
 
     mk_grip grip;   // for a prop
     bool lock_feet; // in borrowed clips, a foot that is planted in the source does not slide
+    // For clips: a scene that has their skeleton at rest, such as the model that they were made for.
+    const mk_scene *rest_from;
 } mk_dress_options;
 
 // The body's nodes, instances and clips keep their indices, and what is added comes after them.

@@ -66,12 +66,12 @@ typedef struct mk_addition {
     size_t size;
     mk_addition_kind kind;
     const char *path;
-    const char *bone_map; // path of a JSON bone map; default: that of the load options
-    const char *bone;     // for a prop
-    mk_vec3 grip_offset;  // for a prop, in metres along the grip's axes
-    mk_vec3 grip_degrees; // about X, then Y, then Z
-    float grip_scale;     // default 1
-    const void *reserved; // NULL
+    const char *bone_map;  // path of a JSON bone map; default: that of the load options
+    const char *bone;      // for a prop
+    mk_vec3 grip_offset;   // for a prop, in metres along the grip's axes
+    mk_vec3 grip_degrees;  // about X, then Y, then Z
+    float grip_scale;      // default 1
+    const char *rest_from; // for clips; default: that of the load options
     mk_grip grip;
 } mk_addition;
 
@@ -134,6 +134,8 @@ typedef struct mk_load_options {
     mk_vec3 origin_point; // moves to (0, 0, 0); measured after scale and rotation
 
     bool lock_feet; // in borrowed clips, a foot that is planted in the source does not slide
+    // A file that has the skeleton of borrowed clips at rest, such as the model that they were made for.
+    const char *rest_from;
 } mk_load_options;
 
 // Several paths make one scene. A path may be a bake's manifest, or a numbered OBJ sequence such as

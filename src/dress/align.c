@@ -1,4 +1,6 @@
-// The two rigs as wholes: facing, units and place.
+// The two rigs as wholes: facing, units and place. Sums over the paired joints give their covariance, as in
+// Procrustes analysis. Files differ by quarter turns, so the best of those 24 is taken, and the exact best
+// rotation only where it lays one rig right on the other: a lean is a pose, not a change of axes.
 #include "dress/align.h"
 
 static float misfit(float ratio, float factor)
@@ -16,12 +18,6 @@ float mk_nearest_unit(float ratio)
             best = factor;
     }
     return best;
-}
-
-static bool counts(const mk_pairs *pairs, uint32_t bone)
-{
-    return pairs->to[bone] != MK_NONE && pairs->source.bones[bone].skeletal &&
-           pairs->target.bones[pairs->to[bone]].skeletal;
 }
 
 // Sums over the pairs.
@@ -45,7 +41,7 @@ static moments measure(const mk_pairs *pairs)
 {
     moments m = {.first = MK_NONE};
     for (uint32_t i = 0; i < pairs->source.count; i++) {
-        if (!counts(pairs, i))
+        if (!mk_is_bone_pair(pairs, i))
             continue;
         m.first = m.count++ ? m.first : i;
         m.source_centre = mk_lerp(m.source_centre, mk_bone_position(&pairs->source, i), 1 / (float)m.count);
@@ -53,7 +49,7 @@ static moments measure(const mk_pairs *pairs)
             mk_lerp(m.target_centre, mk_bone_position(&pairs->target, pairs->to[i]), 1 / (float)m.count);
     }
     for (uint32_t i = 0; i < pairs->source.count; i++) {
-        if (!counts(pairs, i))
+        if (!mk_is_bone_pair(pairs, i))
             continue;
         const mk_affine *a = &pairs->source.bones[i].frame, *b = &pairs->target.bones[pairs->to[i]].frame;
         mk_vec3 from = mk_sub(a->translation, m.source_centre), to = mk_sub(b->translation, m.target_centre);
@@ -65,7 +61,7 @@ static moments measure(const mk_pairs *pairs)
         add_outer(&m.axes, mk_normalise(a->y), mk_normalise(b->y), share);
         add_outer(&m.axes, mk_normalise(a->z), mk_normalise(b->z), share);
         uint32_t parent = mk_paired_ancestor(pairs, i);
-        if (parent != MK_NONE && counts(pairs, parent) &&
+        if (parent != MK_NONE && mk_is_bone_pair(pairs, parent) &&
             (pairs->source.bones[i].part != MK_PART_HIPS || m.count < 4)) {
             m.source_length += mk_bone_distance(&pairs->source, i, parent);
             m.target_length += mk_bone_distance(&pairs->target, pairs->to[i], pairs->to[parent]);
@@ -132,7 +128,7 @@ static float worst_gap(const mk_pairs *pairs, const mk_affine *placement)
 {
     float worst = 0;
     for (uint32_t i = 0; i < pairs->source.count; i++)
-        if (counts(pairs, i))
+        if (mk_is_bone_pair(pairs, i))
             worst = fmaxf(worst, mk_distance(mk_affine_point(placement, mk_bone_position(&pairs->source, i)),
                                              mk_bone_position(&pairs->target, pairs->to[i])));
     return worst;
@@ -168,7 +164,7 @@ static bool have_same_offsets(const mk_pairs *pairs)
     uint32_t compared = 0, differing = 0, forks = 0;
     for (uint32_t i = 0; i < source->count; i++) {
         uint32_t parent = mk_paired_ancestor(pairs, i);
-        if (!counts(pairs, i) || parent == MK_NONE || !counts(pairs, parent))
+        if (!mk_is_bone_pair(pairs, i) || parent == MK_NONE || !mk_is_bone_pair(pairs, parent))
             continue;
         const mk_affine *frame = &target->bones[pairs->to[parent]].frame;
         mk_vec3 a = mk_affine_within(&source->bones[parent].frame, &source->bones[i].frame).translation;

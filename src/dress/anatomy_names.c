@@ -147,19 +147,23 @@ static void find_unnamed_neck(mk_rig *rig)
 // An exporter that changes handedness can leave the bones called left on the right. Toes show which is which.
 static bool is_mirrored(const mk_rig *rig)
 {
-    static const mk_body_part parts[] = {MK_PART_THIGH, MK_PART_FOOT, MK_PART_TOE};
-    mk_vec3 at[2][3];
+    static const mk_body_part parts[] = {MK_PART_THIGH, MK_PART_SHIN, MK_PART_FOOT, MK_PART_TOE};
+    mk_vec3 at[2][4];
     for (int side = 0; side < 2; side++)
-        for (int k = 0; k < 3; k++) {
+        for (int k = 0; k < 4; k++) {
             uint32_t bone = mk_find_part(rig, parts[k], side ? MK_SIDE_RIGHT : MK_SIDE_LEFT);
             if (bone == MK_NONE)
                 return false;
             at[side][k] = mk_bone_position(rig, bone);
         }
-    mk_vec3 left = mk_normalise(mk_sub(at[0][0], at[1][0])), up = mk_normalise(mk_sub(at[0][0], at[0][1]));
-    mk_vec3 front = mk_cross(left, up), none = {0, 0, 0};
-    return mk_dot(mk_normalise_or(mk_sub(at[0][2], at[0][1]), none), front) < -0.3f &&
-           mk_dot(mk_normalise_or(mk_sub(at[1][2], at[1][1]), none), front) < -0.3f;
+    // Each foot is judged by its own shin, for the pose may be any frame of a clip.
+    mk_vec3 left = mk_normalise(mk_sub(at[0][0], at[1][0])), none = {0, 0, 0};
+    for (int side = 0; side < 2; side++) {
+        mk_vec3 front = mk_cross(left, mk_normalise(mk_sub(at[side][1], at[side][2])));
+        if (!(mk_dot(mk_normalise_or(mk_sub(at[side][3], at[side][2]), none), front) < -0.3f))
+            return false;
+    }
+    return true;
 }
 
 static bool claims_digit(const mk_bone *bone)
@@ -193,6 +197,7 @@ void mk_anatomy_from_names(mk_rig *rig)
     if (mk_find_part(rig, MK_PART_NECK, MK_SIDE_CENTRE) == MK_NONE)
         find_unnamed_neck(rig);
     set_chain(rig, MK_PART_SPINE, MK_SIDE_CENTRE);
+    mk_find_hanging_feet(rig);
 
     rig->mirrored = is_mirrored(rig);
     for (uint32_t i = 0; i < rig->count && rig->mirrored; i++)

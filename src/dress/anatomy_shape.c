@@ -260,7 +260,7 @@ static bool has_every_limb(const mk_rig *rig)
 
 bool mk_anatomy_from_shape(mk_job *job, mk_pool *pool, mk_rig *rig)
 {
-    if (has_every_limb(rig))
+    if (rig->states_roles || has_every_limb(rig))
         return true;
     uint32_t *depths = MK_NEW(job, pool, uint32_t, rig->count);
     if (!depths)
@@ -280,6 +280,7 @@ bool mk_anatomy_from_shape(mk_job *job, mk_pool *pool, mk_rig *rig)
         set_limbs(rig, &s, left, MK_SIDE_LEFT);
         set_limbs(rig, &s, 1 - left, MK_SIDE_RIGHT);
         set_trunk(rig, &s);
+        mk_find_hanging_feet(rig);
         rig->has_anatomy = true;
         break;
     }

@@ -14,8 +14,9 @@ typedef struct borrowing {
     mk_scene *scene;
     const mk_scene *lender;
     mk_pairs pairs;
-    bool *moves;               // for each of the lender's nodes: some clip changes it
-    uint32_t *node_map;        // one to one
+    bool *moves;        // for each of the lender's nodes: some clip changes it
+    uint32_t *node_map; // one to one
+    mk_found_rest rest;
     mk_retargeter *retargeter; // NULL when tracks apply as they are
     uint32_t *no_instances;
 } borrowing;
@@ -100,9 +101,8 @@ static bool check_motion_arrives(const borrowing *b)
             passed_on[source->bones[i].parent] |= passed_on[i];
         moving += b->moves[i];
         paired += b->node_map[i] != MK_NONE && source->bones[i].skeletal;
-        if (b->moves[i] && !passed_on[i]) {
+        if (b->moves[i] && !passed_on[i] && !source->bones[i].is_stray) {
             lost++;
-
             first = i;
         }
     }
@@ -251,17 +251,21 @@ static bool prepare(borrowing *b, const mk_wearer *wearer, const mk_fitting *fit
         !mk_rig_init(b->job, b->pool, &pairs->source, lender, lender->nodes.count, lender->instances.count) ||
         !mk_rig_init(b->job, b->pool, &pairs->target, b->scene, b->scene->nodes.count,
                      wearer->body_instances) ||
-        !mk_pair_rigs(b->job, b->pool, pairs, fitting->options.match, fitting->map) ||
-        !mk_report_pairs(b->job, b->pool, pairs, MK_CLIPS_FROM, fitting))
+        !mk_pair_rigs(b->job, b->pool, pairs, fitting->options.match, fitting->map))
         return false;
     memset(b->no_instances, 0xff, lender->instances.count * sizeof *b->no_instances);
     for (uint32_t i = 0; i < lender->nodes.count; i++)
         b->node_map[i] = pairs->to[i] != MK_NONE && pairs->from[pairs->to[i]] == i ? pairs->to[i] : MK_NONE;
     find_moving_nodes(b);
-    if (fitting->options.retarget == MK_RETARGET_AUTO && !rigs_are_identical(b) &&
-        !(b->retargeter = mk_retargeter_create(b->job, b->pool, pairs)))
+    bool retargets = fitting->options.retarget == MK_RETARGET_AUTO;
+    const mk_scene *named = fitting->options.rest_from;
+    b->rest.kind = retargets ? MK_REST_SHARED : MK_REST_NONE;
+    if (retargets && (named || !rigs_are_identical(b)) &&
+        (!mk_find_rest(b->job, b->pool, pairs, named, &b->rest) ||
+         !(b->retargeter = mk_retargeter_create(b->job, b->pool, pairs, &b->rest))))
         return false;
-    return check_motion_arrives(b);
+    return mk_report_pairs(b->job, b->pool, pairs, MK_CLIPS_FROM, &b->rest, fitting) &&
+           check_motion_arrives(b);
 }
 
 bool mk_borrow_clips(mk_job *job, const mk_wearer *wearer, const mk_scene *lender, const char *fallback_name,
@@ -273,7 +277,9 @@ bool mk_borrow_clips(mk_job *job, const mk_wearer *wearer, const mk_scene *lende
     mk_pool pool = mk_pool_make(job);
     borrowing b = {.job = job, .pool = &pool, .scene = wearer->scene, .lender = lender};
     bool locks_feet = fitting->options.lock_feet && fitting->options.retarget == MK_RETARGET_AUTO;
-    bool borrowed = prepare(&b, wearer, fitting) && mk_scene_add_sources(job, wearer->scene, lender);
+    const mk_scene *rest = fitting->options.rest_from;
+    bool borrowed = prepare(&b, wearer, fitting) && mk_scene_add_sources(job, wearer->scene, lender) &&
+                    (!rest || mk_scene_add_sources(job, wearer->scene, rest));
     for (uint32_t i = 0; borrowed && i < lender->clips.count; i++) {
         const mk_clip *clip = lender->clips.items[i];
         if (clip->vertex_tracks.count > 0)

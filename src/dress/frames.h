@@ -10,6 +10,15 @@ mk_affine mk_affine_within(const mk_affine *a, const mk_affine *b);
 // The factor of its volume's cube root.
 float mk_affine_size(const mk_affine *m);
 mk_affine mk_similarity(mk_quat turn, float scale);
+mk_quat mk_rotation_of(const mk_affine *m);
+// Turned about its own origin.
+mk_affine mk_turned(const mk_affine *m, mk_quat turn);
+// A direction in the world, in the frame's own space.
+mk_vec3 mk_direction_within(const mk_affine *frame, mk_vec3 direction);
+
+float mk_degrees_between(mk_vec3 a, mk_vec3 b);
+// One of the six unit vectors along the axes.
+mk_vec3 mk_nearest_axis(mk_vec3 direction);
 
 enum {
     MK_UPRIGHT_TURNS = 4, // the first ones, about Y; the very first is none
@@ -18,5 +27,7 @@ enum {
 
 // The rotations that take axes to axes.
 mk_quat mk_quarter_turn(uint32_t index);
+// The one that is within `degrees` of `turn`, or else `turn`.
+mk_quat mk_squared_turn(mk_quat turn, float degrees);
 
 #endif

@@ -97,3 +97,16 @@ void mk_pair_by_roles(mk_pairs *pairs)
             pair_runs(pairs, &m);
         }
 }
+
+void mk_pair_by_stated_roles(mk_pairs *pairs)
+{
+    const mk_node *source = pairs->source.scene->nodes.items, *target = pairs->target.scene->nodes.items;
+    for (uint32_t i = 0; i < pairs->source.count; i++) {
+        const mk_role *role = &source[i].role;
+        for (uint32_t other = MK_NONE;
+             role->part != MK_PART_NONE &&
+             (other = mk_next_of_part(&pairs->target, role->part, role->side, other)) != MK_NONE;)
+            if (target[other].role.link == role->link && mk_both_free(pairs, i, other))
+                mk_pair(pairs, i, other, MK_PAIRED_BY_ROLE);
+    }
+}

@@ -15,9 +15,10 @@ void mk_pair(mk_pairs *pairs, uint32_t source, uint32_t target, mk_paired_by how
         return;
     pairs->from[target] = MK_MIN(pairs->from[target], source);
     // A skin that was trimmed leaves out bones that the other file shows to be joints.
-    if (pairs->target.bones[target].is_joint)
+    const mk_bone *from = &pairs->source.bones[source], *to = &pairs->target.bones[target];
+    if (to->is_joint || (to->skeletal && from->is_stray))
         mk_rig_adopt(&pairs->source, source);
-    if (pairs->source.bones[source].is_joint)
+    if (from->is_joint || (from->skeletal && to->is_stray))
         mk_rig_adopt(&pairs->target, target);
 }
 
@@ -97,13 +98,16 @@ static bool spine_is_shifted(const mk_pairs *pairs)
 static bool names_mislead(const mk_pairs *pairs)
 {
     uint32_t paired = 0, missed = 0, inexact = 0;
-    bool contradicted = false;
+    bool contradicted = false, stated = pairs->source.states_roles || pairs->target.states_roles;
     for (uint32_t i = 0; i < pairs->source.count; i++) {
         const mk_bone *bone = &pairs->source.bones[i];
         if (pairs->how[i] == MK_PAIRED_BY_MAP)
             continue;
         if (pairs->to[i] != MK_NONE) {
             mk_body_part other = pairs->target.bones[pairs->to[i]].part;
+            if (stated && other != MK_PART_NONE && bone->part != MK_PART_NONE &&
+                (other != bone->part || pairs->target.bones[pairs->to[i]].side != bone->side))
+                return true;
             contradicted |= other != bone->part;
             paired += bone->part != MK_PART_NONE;
             inexact += pairs->how[i] == MK_PAIRED_BY_SIMILAR_NAME && other != bone->part;
@@ -203,6 +207,11 @@ static bool pair_by(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_match match)
         return pair_by_index(job, pairs);
     if (match == MK_MATCH_NAME)
         return mk_pair_by_names(job, pool, pairs);
+    if (pairs->source.states_roles && pairs->target.states_roles) {
+        mk_pair_by_stated_roles(pairs);
+        // The names in a .vrma mean nothing, but two models may share hair.
+        return pairs->source.joint_count == 0 || mk_pair_by_names(job, pool, pairs);
+    }
     return (match == MK_MATCH_AUTO ? pair_automatically : pair_by_structure)(job, pool, pairs) &&
            mk_pair_by_shape(job, pool, pairs, MK_LIKE_LEFTOVER);
 }

@@ -28,6 +28,7 @@ bool mk_find_bone(mk_job *job, mk_pool *pool, const mk_rig *rig, const char *nam
 bool mk_pair_by_map(mk_job *job, mk_pairs *pairs, mk_bone_map *map);
 bool mk_pair_by_names(mk_job *job, mk_pool *pool, mk_pairs *pairs);
 void mk_pair_by_roles(mk_pairs *pairs);
+void mk_pair_by_stated_roles(mk_pairs *pairs);
 
 // Fewer bones than this have no shape to speak of: turned and scaled, they would fit anywhere.
 enum {
@@ -46,6 +47,13 @@ void mk_pair(mk_pairs *pairs, uint32_t source, uint32_t target, mk_paired_by how
 void mk_unpair_all(mk_pairs *pairs, mk_paired_by how);
 // The nearest bone above a source bone that has a target, or MK_NONE.
 uint32_t mk_paired_ancestor(const mk_pairs *pairs, uint32_t bone);
+
+// Paired, and a bone in both rigs.
+static inline bool mk_is_bone_pair(const mk_pairs *pairs, uint32_t source)
+{
+    return pairs->to[source] != MK_NONE && pairs->source.bones[source].skeletal &&
+           pairs->target.bones[pairs->to[source]].skeletal;
+}
 
 static inline bool mk_both_free(const mk_pairs *pairs, uint32_t source, uint32_t target)
 {

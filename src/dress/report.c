@@ -34,7 +34,7 @@ static void warn_of_guesses(mk_job *job, const mk_pairs *pairs)
 }
 
 bool mk_report_pairs(mk_job *job, mk_pool *pool, const mk_pairs *pairs, mk_addition_kind kind,
-                     const mk_fitting *fitting)
+                     const mk_found_rest *rest, const mk_fitting *fitting)
 {
     const mk_rig *source = &pairs->source;
     mk_bone_pair *bones = MK_NEW(job, pool, mk_bone_pair, source->skeletal_count);
@@ -49,10 +49,22 @@ bool mk_report_pairs(mk_job *job, mk_pool *pool, const mk_pairs *pairs, mk_addit
                 "the bones that %s calls left are on its right; bones that are paired by structure go by "
                 "where they are",
                 source->mirrored ? "this file" : "the model");
-    if (fitting->options.match == MK_MATCH_AUTO)
+    if (fitting->options.match == MK_MATCH_AUTO && !(source->states_roles && pairs->target.states_roles))
         warn_of_guesses(job, pairs);
+    if (rest && rest->is_guess)
+        mk_warn(
+            job, "rest-guessed",
+            "it holds no rest pose, so %s. If the result leans or twists, give --rest-from the model that "
+            "these clips were made for",
+            rest->kind == MK_REST_LIMBS ? "a T pose is built from its limbs"
+                                        : "its default pose is taken for one");
     if (fitting->options.on_pairing) {
-        mk_pairing pairing = {job->file ? job->file : "", kind, bones, source->skeletal_count};
+        mk_pairing pairing = {.file = job->file ? job->file : "",
+                              .kind = kind,
+                              .bones = bones,
+                              .bone_count = source->skeletal_count,
+                              .rest = rest ? rest->kind : MK_REST_NONE,
+                              .rest_is_guess = rest && rest->is_guess};
         fitting->options.on_pairing(fitting->options.user, &pairing);
     }
     return !fitting->record || mk_record_pairs(job, fitting->record_pool, fitting->record, pairs);

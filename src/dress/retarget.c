@@ -1,16 +1,21 @@
+// Each bone turns away from its rest as its source does, seen from outside. link.c gives every pair a
+// constant matrix from the source bone's space to the target's, which takes out other bone axes and an A
+// against a T. A target's local matrix is then its source's between two links, with any bones that only one
+// rig has folded in. Translations are apart from that: bones keep the target's lengths, the hips and the
+// roots go where their sources travel, and ground.c says how high. The result is sampled into linear keys.
 #include "dress/retarget.h"
 
-#include "dress/align.h"
+#include "dress/ground.h"
 #include "dress/tracks.h"
 #include "eval/pose.h"
 
-// Where a driven bone stands.
-typedef enum stand {
-    STAND_FIXED,      // at `offset` in its parent
-    STAND_SLIDING,    // where its source has slid in its own parent, plus `offset`
-    STAND_TRAVELLING, // where its source has travelled in the world, plus `offset`
-    STAND_FOLLOWING,  // at `offset` in the `leader`, which is not above it: an IK foot at the end of its shin
-} stand;
+// What decides the place of a driven bone.
+typedef enum anchor {
+    ANCHOR_FIXED,      // at `offset` in its parent
+    ANCHOR_SLIDING,    // where its source has slid in its own parent, plus `offset`
+    ANCHOR_TRAVELLING, // where its source has travelled in the world, plus `offset`
+    ANCHOR_FOLLOWING, // at `offset` in the `leader`, which is not above it: an IK foot at the end of its shin
+} anchor;
 
 // A target bone that a source bone drives. With `relative` the source bone in the space of `source_parent`,
 // its local matrix is  before * relative * after, but for the translation.
@@ -18,7 +23,7 @@ typedef struct drive {
     uint32_t source, target;
     uint32_t source_parent; // drives the nearest driven bone above the target; MK_NONE is the world
     mk_affine before, after;
-    stand stand;
+    anchor anchor;
     mk_vec3 offset;
     uint32_t leader;
 } drive;
@@ -26,28 +31,11 @@ typedef struct drive {
 struct mk_retargeter {
     const mk_pairs *pairs;
     const mk_affine *links;
-    mk_affine world_link;
-    bool one_skeleton; // in two poses, so that there are no differences to make up for
+    const mk_found_rest *rest;
+    mk_ground ground;
     mk_pose pose, result;
     MK_ARRAY(drive) drives; // the source's parents first
 };
-
-static float leg_length(const mk_rig *rig)
-{
-    uint32_t thigh = mk_find_part(rig, MK_PART_THIGH, MK_SIDE_LEFT);
-    uint32_t shin = mk_find_part(rig, MK_PART_SHIN, MK_SIDE_LEFT);
-    uint32_t foot = mk_find_part(rig, MK_PART_FOOT, MK_SIDE_LEFT);
-    if (thigh == MK_NONE || shin == MK_NONE || foot == MK_NONE)
-        return 0;
-    return mk_bone_distance(rig, thigh, shin) + mk_bone_distance(rig, shin, foot);
-}
-
-// A stride is as long as the legs make it.
-static float travel_scale(const mk_pairs *pairs, const mk_alignment *alignment)
-{
-    float source = leg_length(&pairs->source), target = leg_length(&pairs->target);
-    return source > 0 && isnormal(target / source) ? target / source : alignment->ratio;
-}
 
 static bool is_driven(const mk_pairs *pairs, uint32_t target)
 {
@@ -72,30 +60,42 @@ static bool is_root(const mk_pairs *pairs, uint32_t source)
             (above == MK_NONE || !pairs->source.bones[above].skeletal));
 }
 
+static void follow(const mk_rig *target, uint32_t leader, drive *d)
+{
+    d->anchor = ANCHOR_FOLLOWING;
+    d->leader = leader;
+    d->offset = mk_affine_within(&target->bones[leader].frame, &target->bones[d->target].frame).translation;
+}
+
 // `parent` is the frame of the target's parent.
-static void plan_stand(const mk_retargeter *r, const mk_affine *parent, drive *d)
+static void plan_anchor(const mk_retargeter *r, const mk_affine *parent, drive *d)
 {
     const mk_rig *source = &r->pairs->source, *target = &r->pairs->target;
     const mk_bone *from = &source->bones[d->source], *to = &target->bones[d->target];
     uint32_t above = mk_paired_ancestor(r->pairs, d->source);
     bool is_hips = from->part == MK_PART_HIPS && to->part == MK_PART_HIPS;
-    if (r->one_skeleton && from->skeletal && !is_hips && above == d->source_parent) {
-        d->stand = STAND_SLIDING;
+    bool shared = r->rest->kind == MK_REST_SHARED;
+    uint32_t shin = mk_anatomical_parent(target, d->target);
+    if (shared && from->skeletal && !is_hips && above == d->source_parent && above != MK_NONE &&
+        source->bones[above].skeletal) {
+        d->anchor = ANCHOR_SLIDING;
+    } else if (!shared && shin != to->parent) {
+        follow(target, shin, d);
     } else if (is_hips || (is_root(r->pairs, d->source_parent) && is_root(r->pairs, above))) {
-        d->stand = STAND_TRAVELLING;
-        if (!r->one_skeleton)
+        d->anchor = ANCHOR_TRAVELLING;
+        if (r->rest->travel != MK_TRAVEL_ABSOLUTE)
             d->offset =
-                mk_sub(to->frame.translation, mk_affine_point(&r->world_link, from->frame.translation));
+                mk_sub(to->frame.translation, mk_affine_point(&r->rest->placement, from->frame.translation));
+        if (d->source == r->ground.hips)
+            d->offset = mk_add_scaled(mk_across(d->offset, r->rest->up), r->rest->up, r->ground.lift);
     } else if (!is_root(r->pairs, above) && !mk_is_below(target, d->target, r->pairs->to[above])) {
-        d->stand = STAND_FOLLOWING;
-        d->leader = r->pairs->to[above];
-        d->offset = mk_affine_within(&target->bones[d->leader].frame, &to->frame).translation;
+        follow(target, r->pairs->to[above], d);
     } else {
         // Through bones that the target lacks it would be stretched as those bend.
-        d->stand = d->source_parent == from->parent ? STAND_SLIDING : STAND_FIXED;
+        d->anchor = d->source_parent == from->parent ? ANCHOR_SLIDING : ANCHOR_FIXED;
         d->offset = mk_affine_within(parent, &to->frame).translation;
         mk_affine source_parent = frame_or_world(source, d->source_parent);
-        if (d->stand == STAND_SLIDING)
+        if (d->anchor == ANCHOR_SLIDING)
             d->offset = mk_sub(
                 d->offset,
                 mk_affine_point(&d->before, mk_affine_within(&source_parent, &from->frame).translation));
@@ -109,49 +109,33 @@ static drive plan_drive(const mk_retargeter *r, uint32_t source)
     drive d = {.source = source, .target = pairs->to[source]};
     // Bones in between stay at rest.
     mk_affine between = MK_AFFINE_IDENTITY;
-    uint32_t anchor = nodes[d.target].parent;
-    for (; anchor != MK_NONE && !is_driven(pairs, anchor); anchor = nodes[anchor].parent) {
-        mk_affine local = mk_affine_from_transform(&nodes[anchor].rest);
+    uint32_t above = nodes[d.target].parent;
+    for (; above != MK_NONE && !is_driven(pairs, above); above = nodes[above].parent) {
+        mk_affine local = mk_affine_from_transform(&nodes[above].rest);
         between = mk_affine_mul(&local, &between);
     }
-    d.source_parent = anchor == MK_NONE ? MK_NONE : pairs->from[anchor];
-    d.before = mk_affine_within(&between, anchor == MK_NONE ? &r->world_link : &r->links[d.source_parent]);
+    d.source_parent = above == MK_NONE ? MK_NONE : pairs->from[above];
+    d.before =
+        mk_affine_within(&between, above == MK_NONE ? &r->rest->placement : &r->links[d.source_parent]);
     mk_affine_invert(&r->links[source], &d.after);
-    mk_affine parent = frame_or_world(&pairs->target, anchor);
+    mk_affine parent = frame_or_world(&pairs->target, above);
     parent = mk_affine_mul(&parent, &between);
-    plan_stand(r, &parent, &d);
+    plan_anchor(r, &parent, &d);
     return d;
 }
 
-// Rigs that rest alike need no other reference, whatever their meshes were bound in.
-static bool choose_reference_pose(mk_job *job, mk_pool *pool, mk_pairs *pairs)
-{
-    mk_pairs resting = *pairs;
-    resting.source.bones = MK_COPY(job, pool, mk_bone, pairs->source.bones, pairs->source.count);
-    resting.target.bones = MK_COPY(job, pool, mk_bone, pairs->target.bones, pairs->target.count);
-    if (!resting.source.bones || !resting.target.bones)
-        return false;
-    mk_rig_use_rest(&resting.source);
-    mk_rig_use_rest(&resting.target);
-    if (mk_align_rigs(&resting).congruent)
-        *pairs = resting;
-    return true;
-}
-
-mk_retargeter *mk_retargeter_create(mk_job *job, mk_pool *pool, mk_pairs *pairs)
+mk_retargeter *mk_retargeter_create(mk_job *job, mk_pool *pool, const mk_pairs *pairs,
+                                    const mk_found_rest *rest)
 {
     mk_retargeter *r = MK_NEW(job, pool, mk_retargeter, 1);
-    if (!r || !choose_reference_pose(job, pool, pairs) ||
+    if (!r || !mk_find_ground(job, pool, pairs, rest, &r->ground) ||
         !mk_pose_init(job, pool, &r->pose, pairs->source.scene) ||
         !mk_pose_init(job, pool, &r->result, pairs->target.scene))
         return NULL;
-    mk_alignment alignment = mk_align_rigs(pairs);
-    float scale = travel_scale(pairs, &alignment);
     r->pairs = pairs;
-    r->one_skeleton = alignment.same_offsets && !alignment.congruent;
-    r->world_link = mk_similarity(alignment.turn, scale);
-    r->world_link.translation = alignment.placement.translation;
-    if (!(r->links = mk_link_bones(job, pool, pairs, &alignment, scale, false)))
+    r->rest = rest;
+    mk_alignment alignment = {.turn = mk_rotation_of(&rest->placement), .congruent = !rest->lines_up_limbs};
+    if (!(r->links = mk_link_bones(job, pool, pairs, &alignment, mk_affine_size(&rest->placement), false)))
         return NULL;
     for (uint32_t i = 0; i < pairs->source.count; i++) {
         uint32_t target = pairs->to[i];
@@ -164,7 +148,7 @@ mk_retargeter *mk_retargeter_create(mk_job *job, mk_pool *pool, mk_pairs *pairs)
 
 mk_affine mk_retargeter_placement(const mk_retargeter *retargeter)
 {
-    return retargeter->world_link;
+    return retargeter->rest->placement;
 }
 
 static mk_transform driven_local(const mk_retargeter *r, const drive *d)
@@ -179,23 +163,34 @@ static mk_transform driven_local(const mk_retargeter *r, const drive *d)
         relative = mk_affine_within(&r->pose.worlds[d->source_parent], &relative);
     mk_affine local = mk_affine_mul(&relative, &d->after);
     local = mk_affine_mul(&d->before, &local);
-    local.translation = d->stand == STAND_SLIDING ? mk_add(local.translation, d->offset) : d->offset;
+    local.translation = d->anchor == ANCHOR_SLIDING ? mk_add(local.translation, d->offset) : d->offset;
     return mk_affine_to_transform(&local);
 }
 
-static void place_in_world(mk_retargeter *r, const drive *d)
+static void place_in_world(mk_retargeter *r, const drive *d, float rise)
 {
     mk_pose_update_worlds(&r->result);
     mk_affine place = MK_AFFINE_IDENTITY;
-    if (d->stand == STAND_FOLLOWING)
+    if (d->anchor == ANCHOR_FOLLOWING)
         place.translation = mk_affine_point(&r->result.worlds[d->leader], d->offset);
     else
         place.translation =
-            mk_add(mk_affine_point(&r->world_link, r->pose.worlds[d->source].translation), d->offset);
+            mk_add(mk_affine_point(&r->rest->placement, r->pose.worlds[d->source].translation), d->offset);
+    if (d->source == r->ground.hips)
+        place.translation = mk_add_scaled(place.translation, r->rest->up, rise);
     uint32_t parent = r->pairs->target.bones[d->target].parent;
     if (parent != MK_NONE)
         place = mk_affine_within(&r->result.worlds[parent], &place);
     r->result.locals[d->target].translation = place.translation;
+}
+
+// Followers come last, for a foot may be listed before the hips that carry its shin.
+static void place_all(mk_retargeter *r, float rise)
+{
+    for (int turn = ANCHOR_TRAVELLING; turn <= ANCHOR_FOLLOWING; turn++)
+        for (uint32_t i = 0; i < r->drives.count; i++)
+            if (r->drives.items[i].anchor == (anchor)turn)
+                place_in_world(r, &r->drives.items[i], rise);
 }
 
 static void pose_target(mk_retargeter *r, const mk_clip *source, double time)
@@ -203,9 +198,11 @@ static void pose_target(mk_retargeter *r, const mk_clip *source, double time)
     mk_pose_sample(&r->pose, source, time);
     for (uint32_t i = 0; i < r->drives.count; i++)
         r->result.locals[r->drives.items[i].target] = driven_local(r, &r->drives.items[i]);
-    for (uint32_t i = 0; i < r->drives.count; i++)
-        if (r->drives.items[i].stand >= STAND_TRAVELLING)
-            place_in_world(r, &r->drives.items[i]);
+    place_all(r, 0);
+    if (r->ground.plants) {
+        mk_pose_update_worlds(&r->result);
+        place_all(r, mk_ground_correction(&r->ground, &r->pose, &r->result));
+    }
 }
 
 static bool retarget(mk_job *job, mk_pool *pool, mk_retargeter *r, const mk_clip *source, mk_clip *clip)

@@ -34,7 +34,7 @@ static void link_bones(mk_rig *rig)
 static void add_skeletal(mk_rig *rig, uint32_t index)
 {
     mk_bone *bone = &rig->bones[index];
-    if (bone->skeletal)
+    if (bone->skeletal || bone->is_stray)
         return;
     bone->skeletal = true;
     bone->number = rig->skeletal_count;
@@ -115,19 +115,15 @@ static bool close_to(const mk_affine *a, const mk_affine *b, float slack, float 
 // Meshes are modelled square to the axes, so a slight tilt is the sway of the joint at `pivot`.
 static mk_affine squared(const mk_affine *space, mk_vec3 pivot)
 {
-    mk_quat tilted = mk_affine_to_transform(space).rotation;
-    for (uint32_t i = 0; i < MK_QUARTER_TURNS; i++) {
-        if (mk_quat_angle_between(tilted, mk_quarter_turn(i)) > 30 * MK_RADIANS_PER_DEGREE)
-            continue;
-        mk_affine fix = mk_similarity(mk_quat_mul(mk_quarter_turn(i), mk_quat_conjugate(tilted)), 1);
-        fix.translation = mk_sub(pivot, mk_affine_vector(&fix, pivot));
-        return mk_affine_mul(&fix, space);
-    }
-    return *space;
+    mk_quat tilted = mk_rotation_of(space);
+    mk_quat square = mk_squared_turn(tilted, 30);
+    mk_affine fix = mk_similarity(mk_quat_mul(square, mk_quat_conjugate(tilted)), 1);
+    fix.translation = mk_sub(pivot, mk_affine_vector(&fix, pivot));
+    return mk_affine_mul(&fix, space);
 }
 
 // Inverse binds give the bind pose only in the mesh's own space. This is where that stands in the world.
-static mk_affine bind_space(const mk_rig *rig, const mk_instance *instance, const mk_skin *skin)
+static mk_affine bind_space(const mk_rig *rig, const mk_affine *mesh_place, const mk_skin *skin)
 {
     uint32_t top = 0;
     for (uint32_t j = 1; j < skin->joint_count; j++)
@@ -140,8 +136,7 @@ static mk_affine bind_space(const mk_rig *rig, const mk_instance *instance, cons
         at_rest &= close_to(&by_joint, &by_top, 1e-3f, 1e-3f * rig->size);
     }
     // In a posed rig the top joint may have swayed too, so the usual places are better if they are near.
-    mk_affine usual[] = {MK_AFFINE_IDENTITY,
-                         mk_affine_mul(&rig->bones[instance->node].rest, &instance->offset)};
+    mk_affine usual[] = {MK_AFFINE_IDENTITY, *mesh_place};
     for (size_t i = 0; i < MK_COUNT(usual) && !at_rest; i++)
         if (close_to(&usual[i], &by_top, 0.7f, rig->size))
             return usual[i];
@@ -171,6 +166,7 @@ void mk_rig_adopt(mk_rig *rig, uint32_t bone)
 {
     if (rig->bones[bone].skeletal || rig->bones[bone].only_holds_mesh)
         return;
+    rig->bones[bone].is_stray = false;
     add_skeletal(rig, bone);
     take_in_descendants(rig);
     measure(rig);
@@ -183,27 +179,56 @@ void mk_rig_use_rest(mk_rig *rig)
     measure(rig);
 }
 
+void mk_rig_use_pose(mk_rig *rig, const mk_affine *pose)
+{
+    for (uint32_t i = 0; i < rig->count; i++)
+        rig->bones[i].frame = invertible(pose[i]);
+    measure(rig);
+}
+
 // Where skins disagree, the one that moves the most vertices knows best.
+static void take_binds(mk_rig *rig, const mk_skin *skin, const mk_affine *mesh_place, uint32_t vertices,
+                       uint32_t *authority)
+{
+    if (skin->joint_count == 0)
+        return;
+    mk_affine space = bind_space(rig, mesh_place, skin);
+    for (uint32_t j = 0; j < skin->joint_count; j++) {
+        if (authority[skin->joints[j]] >= vertices || !has_inverse(&skin->inverse_binds[j]))
+            continue;
+        authority[skin->joints[j]] = vertices;
+        rig->bones[skin->joints[j]].is_bound = true;
+        rig->bones[skin->joints[j]].frame = invertible(mk_affine_over(&space, &skin->inverse_binds[j]));
+    }
+}
+
+// A skin with no mesh may be there only to list the bones.
+static bool has_binds(const mk_skin *skin)
+{
+    for (uint32_t j = 1; j < skin->joint_count; j++)
+        if (!mk_equal(skin->inverse_binds[j].translation, skin->inverse_binds[0].translation))
+            return true;
+    return false;
+}
+
 static bool find_bind_pose(mk_job *job, mk_pool *pool, mk_rig *rig, uint32_t instance_count)
 {
+    const mk_scene *scene = rig->scene;
     uint32_t *authority = MK_NEW(job, pool, uint32_t, rig->count);
     if (!authority)
         return false;
     mk_rig_use_rest(rig);
     for (uint32_t i = 0; i < instance_count; i++) {
-        const mk_instance *instance = &rig->scene->instances.items[i];
-        const mk_skin *skin = instance->skin == MK_NONE ? NULL : &rig->scene->skins.items[instance->skin];
-        if (!skin || skin->joint_count == 0)
+        const mk_instance *instance = &scene->instances.items[i];
+        if (instance->skin == MK_NONE)
             continue;
-        mk_affine space = bind_space(rig, instance, skin);
-        uint32_t vertices = mk_instance_mesh(rig->scene, i)->vertex_count;
-        for (uint32_t j = 0; j < skin->joint_count; j++) {
-            if (authority[skin->joints[j]] >= vertices || !has_inverse(&skin->inverse_binds[j]))
-                continue;
-            authority[skin->joints[j]] = vertices;
-            rig->bones[skin->joints[j]].frame = invertible(mk_affine_over(&space, &skin->inverse_binds[j]));
-        }
+        mk_affine place = mk_affine_mul(&rig->bones[instance->node].rest, &instance->offset);
+        take_binds(rig, &scene->skins.items[instance->skin], &place, mk_instance_mesh(scene, i)->vertex_count,
+                   authority);
     }
+    for (uint32_t i = 0; i < scene->skins.count && scene->instances.count == 0; i++)
+        if (has_binds(&scene->skins.items[i]))
+            take_binds(rig, &scene->skins.items[i], &MK_AFFINE_IDENTITY, 1, authority);
     for (uint32_t i = 0; i < rig->count; i++) {
         mk_bone *bone = &rig->bones[i];
         if (authority[i] || bone->parent == MK_NONE || !has_inverse(&rig->bones[bone->parent].rest))
@@ -237,8 +262,21 @@ static bool read_names(mk_job *job, mk_pool *pool, mk_rig *rig)
         if (bone->claim != MK_PART_NONE && bone->claim != MK_CLAIM_ACCESSORY)
             mk_rig_adopt(rig, i);
     }
-    mk_anatomy_from_names(rig);
+    if (!rig->states_roles)
+        mk_anatomy_from_names(rig);
     return true;
+}
+
+static void take_stated_roles(mk_rig *rig)
+{
+    for (uint32_t i = 0; i < rig->count; i++) {
+        const mk_role *role = &rig->scene->nodes.items[i].role;
+        if (role->part == MK_PART_NONE)
+            continue;
+        mk_rig_adopt(rig, i);
+        mk_set_part(rig, i, role->part, role->side);
+        rig->states_roles = rig->has_anatomy = true;
+    }
 }
 
 bool mk_rig_init(mk_job *job, mk_pool *pool, mk_rig *rig, const mk_scene *scene, uint32_t node_count,
@@ -260,7 +298,10 @@ bool mk_rig_init(mk_job *job, mk_pool *pool, mk_rig *rig, const mk_scene *scene,
     }
     link_bones(rig);
     mark_joints(rig, instance_count);
+    if (!mk_mark_strays(job, pool, rig))
+        return false;
     mark_other_bones(rig);
+    take_stated_roles(rig);
     return find_bind_pose(job, pool, rig, instance_count) && read_names(job, pool, rig);
 }
 

@@ -15,7 +15,9 @@ typedef struct mk_bone {
 
     bool is_joint;
     bool skeletal; // a joint or among joints; not a mesh's own node, nor the armature around the skeleton
+    bool is_stray; // a camera or a marker, away from the skeleton
     bool only_holds_mesh;
+    bool is_bound; // a skin gives its frame
     bool weighted;
     bool carries_weight; // itself or through a descendant
 
@@ -39,7 +41,8 @@ typedef struct mk_rig {
     mk_box bounds; // of the skeletal bones
     float size;    // its diagonal
     bool has_anatomy;
-    bool mirrored; // its names have left and right the wrong way round
+    bool states_roles; // the file says which bone is which part
+    bool mirrored;     // its names have left and right the wrong way round
 } mk_rig;
 
 // Of the scene's first `node_count` nodes and `instance_count` instances, with the anatomy that names give.
@@ -50,6 +53,10 @@ bool mk_rig_init(mk_job *job, mk_pool *pool, mk_rig *rig, const mk_scene *scene,
 void mk_rig_adopt(mk_rig *rig, uint32_t bone);
 // Takes the default pose for the bind pose.
 void mk_rig_use_rest(mk_rig *rig);
+// Takes a matrix for each bone instead.
+void mk_rig_use_pose(mk_rig *rig, const mk_affine *pose);
+// A step of mk_rig_init.
+bool mk_mark_strays(mk_job *job, mk_pool *pool, mk_rig *rig);
 // The labels of the skeletal bones, in joint order.
 const char **mk_rig_labels(mk_job *job, mk_pool *pool, const mk_rig *rig);
 
@@ -97,5 +104,14 @@ void mk_set_part(mk_rig *rig, uint32_t bone, mk_body_part part, mk_side side);
 // missed.
 void mk_anatomy_from_names(mk_rig *rig);
 bool mk_anatomy_from_shape(mk_job *job, mk_pool *pool, mk_rig *rig);
+// Both end with this.
+void mk_find_hanging_feet(mk_rig *rig);
+
+// The shin, for a foot that hangs from the root; otherwise the parent.
+uint32_t mk_anatomical_parent(const mk_rig *rig, uint32_t bone);
+// All the bones, each after that parent.
+uint32_t *mk_anatomical_order(mk_job *job, mk_pool *pool, const mk_rig *rig);
+// Whether a bone is or hangs from the trunk or some other part of the body, as roots and controls do not.
+bool mk_is_in_body(const mk_rig *rig, uint32_t bone, uint32_t trunk);
 
 #endif

@@ -68,7 +68,7 @@ static bool pair_bones(wearing *w, const mk_fitting *fitting)
         if (!fitting->map)
             return true;
     }
-    return mk_report_pairs(w->job, w->pool, pairs, MK_WEAR, fitting) &&
+    return mk_report_pairs(w->job, w->pool, pairs, MK_WEAR, NULL, fitting) &&
            mk_check_placed(w->job, w->pool, pairs);
 }
 

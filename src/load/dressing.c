@@ -100,22 +100,33 @@ static bool add_folder(dressing *d, const char *folder, const mk_fitting *fittin
     return mk_bad_input(d->job, "the folder holds no model with a clip");
 }
 
+static bool add_one(dressing *d, const mk_addition *addition)
+{
+    mk_bone_map own_map = {0};
+    if (addition->bone_map && !read_map(d, addition->bone_map, &own_map))
+        return false;
+    mk_fitting fitting = fitting_for(d, addition, addition->bone_map ? &own_map : &d->shared_map);
+    bool lends = addition->kind == MK_CLIPS_FROM;
+    const char *rest_path = addition->rest_from ? addition->rest_from : d->options->rest_from;
+    mk_scene *rest = NULL;
+    if (lends && rest_path && !(rest = mk_load_file(d->job, rest_path, NULL, d->options)))
+        return false;
+    fitting.options.rest_from = rest;
+    bool added = lends && mk_is_folder(addition->path)
+                     ? add_folder(d, addition->path, &fitting)
+                     : add_file(d, addition->path, addition->kind, &fitting, false);
+    mk_scene_destroy(rest);
+    if (added)
+        mk_warn_of_unused_entries(d->job, &own_map);
+    return added;
+}
+
 static bool add_all(dressing *d, mk_addition_kind kind)
 {
     for (uint32_t i = 0; i < d->options->addition_count; i++) {
         const mk_addition *addition = &d->options->additions[i];
-        if (addition->kind != kind)
-            continue;
-        mk_bone_map own_map = {0};
-        if (addition->bone_map && !read_map(d, addition->bone_map, &own_map))
+        if (addition->kind == kind && !add_one(d, addition))
             return false;
-        mk_fitting fitting = fitting_for(d, addition, addition->bone_map ? &own_map : &d->shared_map);
-        bool added = kind == MK_CLIPS_FROM && mk_is_folder(addition->path)
-                         ? add_folder(d, addition->path, &fitting)
-                         : add_file(d, addition->path, kind, &fitting, false);
-        if (!added)
-            return false;
-        mk_warn_of_unused_entries(d->job, &own_map);
     }
     return true;
 }

@@ -264,6 +264,15 @@ bool mk_parse_bone_map_path(const mk_assignment *a)
     return path != NULL;
 }
 
+bool mk_parse_rest_path(const mk_assignment *a)
+{
+    mk_addition *last = mk_last_addition(a->settings);
+    const char *path = copy_text(a);
+    if (path)
+        *(last && last->kind == MK_CLIPS_FROM ? &last->rest_from : &a->settings->load.rest_from) = path;
+    return path != NULL;
+}
+
 mk_addition *mk_addition_to_qualify(const mk_assignment *a)
 {
     static const char *const keys[] = {

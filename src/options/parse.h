@@ -19,7 +19,7 @@ mk_option_parser mk_parse_only_cache;
 // Each adds to the load's additions.
 mk_option_parser mk_parse_wear, mk_parse_attach, mk_parse_clips_from;
 // For the last addition, or before any, for them all.
-mk_option_parser mk_parse_bone_map_path;
+mk_option_parser mk_parse_bone_map_path, mk_parse_rest_path;
 // The last addition, which must have been made by the option that the row follows.
 mk_addition *mk_addition_to_qualify(const mk_assignment *assignment);
 

@@ -55,6 +55,7 @@ static const mk_option_row addition_rows[] = {
     {WHOLE(kind, 0, MK_CLIPS_FROM), RECORDED},
     {PATH(path), REQUIRED, RECORDED},
     {PATH(bone_map), RECORDED},
+    {PATH(rest_from), RECORDED},
     {KEY("bone", "NAME", "the bone for the last --attach"), TEXT(bone), FOLLOWS("attach"), RECORDED},
     {KEY("grip", NULL, "place that prop by the bone's axes (default), or in the fist, alike on every rig"),
      CHOICE(grip, NAMES("bone", "hand")), FOLLOWS("attach"), RECORDED},
@@ -89,6 +90,8 @@ static const mk_option_row load_rows[] = {
 
     {KEY("clips-from", "FILE", "add the clips of this file, or of every model in this folder"),
      ADDITION(mk_parse_clips_from)},
+    {KEY("rest-from", "FILE", "the clips' skeleton at rest; after a --clips-from, for that file alone"),
+     PATH(rest_from), PARSED_BY(mk_parse_rest_path), RECORDED},
     {KEY("retarget", NULL, "fit borrowed clips to the model (default), or apply them as they are"),
      CHOICE(retarget, NAMES("auto", "none")), RECORDED},
     {KEY("lock-feet", NULL, "in borrowed clips, keep a planted foot from sliding"), SWITCH(lock_feet), RECORDED},

@@ -178,7 +178,9 @@ def test_feet_that_hang_from_the_root_stay_on_their_legs(played):
     for side in "LR":
         whole.bones["shin" + side].bind[1, 3] -= 0.1
     body = whole.marked().copy().insert("root", None, ["hips", "footL", "footR"], (0, 0, 0))
-    assert gap(played(body, striding(humanoid("mixamo"))), whole.points(STRIDE)) < 0.02
+    got, wanted = played(body, striding(humanoid("mixamo"))), whole.points(STRIDE)
+    # Other legs put the hips at another height.
+    assert gap(got - got[0], wanted - wanted[0]) < 0.02
 
 
 def test_a_rig_whose_left_bones_are_on_its_right(played):

@@ -28,6 +28,7 @@ CHECKS = [
     ("bake", "outfit", ""),
     ("via:glb", "outfit", ""),
     ("mode:bone", "outfit", ""),
+    ("pose", "clips", ""),
 ]
 
 

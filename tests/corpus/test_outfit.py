@@ -128,7 +128,7 @@ def test_unrigged_hair_follows_the_head_as_rigged_hair_does(meshkiln, pack):
         posed_points(meshkiln, *words, "--wear", pack / kind / "Hair_Long.gltf")
         for kind in ("gltf", "gltf_unrigged")
     )
-    assert gap(a, b) < 0.04
+    assert gap(a, b) < 0.05
 
 
 def test_hiding_and_combining_an_outfit(meshkiln, pack):

@@ -252,7 +252,7 @@ static void every_step_reports_running_out_of_memory(void **state)
 }
 
 // Tries each way to give four rows a column or none.
-static float best_total(const mk_assignment *problem)
+static float best_total(const mk_assignment_problem *problem)
 {
     float best = 0;
     for (uint32_t choice = 0; choice < 6 * 6 * 6 * 6; choice++) {
@@ -272,7 +272,7 @@ static void assignments_are_the_best_there_are(void **state)
     (void)state;
     uint64_t seed = 1;
     for (int trial = 0; trial < 300; trial++) {
-        mk_assignment problem = {.rows = random_below(&seed, 5), .columns = random_below(&seed, 6)};
+        mk_assignment_problem problem = {.rows = random_below(&seed, 5), .columns = random_below(&seed, 6)};
         for (uint32_t i = 0; i < 20; i++)
             problem.gains[i / 5][i % 5] = (float)random_below(&seed, 6);
         assert_near(mk_assign(&problem), best_total(&problem), 0);

@@ -1,0 +1,30 @@
+// The pose in which a rig of clips matches a model at rest.
+#ifndef MK_DRESS_REST_H
+#define MK_DRESS_REST_H
+
+#include "dress/align.h"
+#include "dress/motion.h"
+
+// Where the hips and the roots go.
+typedef enum mk_travel {
+    MK_TRAVEL_GROUNDED, // as far from their rest as their sources, but as high as the soles need
+    MK_TRAVEL_RELATIVE, // as far from their rest as their sources
+    MK_TRAVEL_ABSOLUTE, // where their sources are
+} mk_travel;
+
+typedef struct mk_found_rest {
+    mk_rest kind;
+    bool is_guess;
+    mk_affine placement; // from the source's world to the target's
+    mk_vec3 up;          // in the target's world
+    bool lines_up_limbs; // the two rests may be an A and a T
+    bool knows_height;   // the file put the rest there; otherwise it only stands about as the model does
+    mk_travel travel;
+    mk_motion motion;
+} mk_found_rest;
+
+// Sets the source's frames to its rest, in its world, and may switch the target's to its default pose.
+// `named` is optional: a scene whose pose is the source's rest.
+bool mk_find_rest(mk_job *job, mk_pool *pool, mk_pairs *pairs, const mk_scene *named, mk_found_rest *rest);
+
+#endif
