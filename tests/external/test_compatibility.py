@@ -159,7 +159,7 @@ def key_paths(value, path):
 
 def test_json_keys(root, meshkiln, demo, tmp_path):
     model = Model()
-    jump = (model.mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0), (5, 5, 5)], [0, 1, 2]), "translation", [0, 0.5, 1])
+    jump = (model.mesh([(0, 0, 0), (180, 0, 0), (0, 1, 0)]), "translation", [0, 0.5, 1])
     model.clip("Jump", (*jump, [(0, 0, 0), (1, 0, 0), (1, 0, 0)], "STEP"))
     model.save(tmp_path / "faulty.gltf")
     for name in "character.glb", "outfit.glb":
