@@ -12,7 +12,7 @@
 MK_BEGIN_DECLARATIONS
 
 typedef enum mk_bake_mode {
-    MK_MODE_DEFAULT, // vertex; auto under an error budget; bone where `mobile` or variants ask for it
+    MK_MODE_DEFAULT, // vertex; auto under a budget; bone where `mobile` or variants ask for it
     MK_MODE_VERTEX,
     MK_MODE_BONE,
     MK_MODE_AUTO, // whichever is smaller
@@ -122,6 +122,8 @@ typedef struct mk_bake_options {
     const char *instruction_set;
 
     bool root_turning; // root motion takes turning about the vertical out too; implies `root_motion`
+    // The most exact bake whose textures fit. With `max_error`, the smallest within that, which must fit.
+    uint64_t max_bytes;
 } mk_bake_options;
 
 // What a bake came to. The library makes these structs, and later releases may add fields at their ends.

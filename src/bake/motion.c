@@ -245,3 +245,15 @@ bool mk_find_steps(mk_job *job, const mk_bake_plan *plan, mk_manifest_clip *clip
     mk_pool_free(&pool);
     return ok;
 }
+
+bool mk_plan_with_steps(mk_job *job, const mk_bake_plan *plan, mk_bake_plan *with_steps)
+{
+    mk_manifest_clip *clips = MK_COPY(job, plan->pool, mk_manifest_clip, plan->clips, plan->clip_count);
+    if (!clips)
+        return false;
+    for (uint32_t c = 0; c < plan->clip_count; c++)
+        if (!mk_find_steps(job, plan, &clips[c], false))
+            return false;
+    *with_steps = mk_plan_with_clips(plan, clips);
+    return true;
+}

@@ -30,7 +30,7 @@ bool mk_settle_for_target(mk_job *job, mk_bake_settings *settings)
     const mk_target_traits *target = mk_traits_of(options->target);
     settings->from_gltf = target->from_gltf;
     settings->flip_v = target->flip_v;
-    if (options->precision == MK_PRECISION_DEFAULT && options->max_error == 0)
+    if (options->precision == MK_PRECISION_DEFAULT && !mk_has_budget(options))
         options->precision = target->default_precision;
     return true;
 }

@@ -20,4 +20,10 @@ const mk_bake_settings *mk_settle_bake(mk_job *job, mk_pool *pool, const mk_scen
 // The `settle` of a kind that our own kits play.
 bool mk_settle_for_target(mk_job *job, mk_bake_settings *settings);
 
+// Whether a search chooses the frames and the precision.
+static inline bool mk_has_budget(const mk_bake_options *options)
+{
+    return options->max_error > 0 || options->max_bytes > 0;
+}
+
 #endif

@@ -14,6 +14,8 @@ bool mk_find_loops(mk_job *job, const mk_bake_plan *plan, mk_manifest_clip *clip
 // Sets a clip's `steps` to suit its frame count; the clip need not be the plan's own. A jump is left out
 // where holding still would be worse than smearing it, unless `every_jump` is set.
 bool mk_find_steps(mk_job *job, const mk_bake_plan *plan, mk_manifest_clip *clip, bool every_jump);
+// The plan, with the steps of its own frames.
+bool mk_plan_with_steps(mk_job *job, const mk_bake_plan *plan, mk_bake_plan *with_steps);
 
 // How far to either side of a source time one must go to be clear of a key there.
 static inline double mk_time_margin(double time)

@@ -150,7 +150,8 @@ static const mk_option_row bake_rows[] = {
     {KEY("target", NULL, "the engine to write files for (default generic)"), CHOICE(target, mk_target_names)},
     {KEY("max-error", "LENGTH", "the smallest bake within 1mm, 0.2cm or 0.1% of the model's size"),
      FIELD(max_error), RANGE(0, DBL_MAX), PARSED_BY(mk_parse_error_budget)},
-    {KEY("mode", NULL, "what the textures hold (default vertex; auto with --max-error)"),
+    {KEY("max-bytes", "SIZE", "the most exact bake whose textures fit in 500K or 8M"), LIMIT(max_bytes, mk_parse_bytes)},
+    {KEY("mode", NULL, "what the textures hold (default vertex; auto under a budget)"),
      CHOICE_FROM_1(mode, NAMES("vertex", "bone", "auto"))},
     {KEY("name", "NAME", "what the files are called (default: the model's name)"), TEXT(name)},
 

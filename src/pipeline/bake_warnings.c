@@ -14,12 +14,15 @@ static void warn_of_positions(mk_job *job, const mk_bake_plan *plan, const mk_ma
         return;
     mk_warn(job, "error-large", "clip '%s' is up to %.*f mm off, which is %.1f%% of the model's size; %s",
             worst->name, worst->max_error < 0.1 ? 2 : 0, worst->max_error * 1000, percent,
-            options->frames > 0 ? "use --max-error 0.1% in place of --frames"
-                                : "add --max-error 0.1%, which is often smaller too");
+            options->max_bytes > 0 ? "raise --max-bytes, or make room with --simplify or fewer clips"
+            : options->frames > 0  ? "use --max-error 0.1% in place of --frames"
+                                   : "add --max-error 0.1%, which is often smaller too");
 }
 
 static const char *remedy_for_normals(const mk_bake_options *options, bool fitted)
 {
+    if (options->max_bytes > 0 && options->max_error == 0)
+        return fitted ? "use --mode bone without --max-bytes, or --mode vertex" : "raise --max-bytes";
     if (!fitted)
         return options->max_error > 0 ? "lower --max-error" : "add --max-error 0.1%";
     return options->bones == 0      ? "use --mode bone without --max-error, or --mode vertex"

@@ -13,7 +13,7 @@ mk_bake_mode mk_wanted_mode(const mk_bake_options *options)
         return options->mode;
     if (options->mobile || options->variant_count > 0 || options->bones > 0)
         return MK_MODE_BONE;
-    return options->max_error > 0 ? MK_MODE_AUTO : MK_MODE_VERTEX;
+    return mk_has_budget(options) ? MK_MODE_AUTO : MK_MODE_VERTEX;
 }
 
 const mk_bake_kind *mk_wanted_kind(const mk_bake_options *options)

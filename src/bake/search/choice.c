@@ -1,11 +1,13 @@
-// With an error budget the search (search.c) chooses. Without one, frames and precision are as the options
-// give them: the vertex design, the bone design or, in auto mode, the smaller of the two is taken, and one
-// trial measures it. A plain vertex bake needs no trial, as it measures itself while it is written.
+// With an error budget the search (search.c) chooses, and with one of bytes several do (bytes.c). Without
+// one, frames and precision are as the options give them: the vertex design, the bone design or, in auto
+// mode, the smaller of the two is taken, and one trial measures it. A plain vertex bake needs no trial, as it
+// measures itself while it is written.
 #include "bake/search/choice.h"
 
 #include "bake/kinds/bone/design.h"
 #include "bake/kinds/bone/fitted.h"
 #include "bake/kinds/vertex/vertex.h"
+#include "bake/search/bytes.h"
 #include "bake/timeline.h"
 #include "options/targets.h"
 
@@ -20,7 +22,7 @@ static const float PLAIN_MISFIT = 1e-4f, FLOAT_MISFIT = 1e-5f, PLAIN_DEGREES = 1
 bool mk_bake_needs_choice(const mk_bake_plan *plan)
 {
     // The vertex baker does not know how root motion's track blends.
-    return mk_wanted_mode(plan->options) != MK_MODE_VERTEX || plan->options->max_error > 0 ||
+    return mk_wanted_mode(plan->options) != MK_MODE_VERTEX || mk_has_budget(plan->options) ||
            (plan->root_motion.correct && !plan->options->no_measure);
 }
 
@@ -104,22 +106,30 @@ static bool choose_without_budget(mk_search *search, mk_precision precision, mk_
                         mk_precision_name(precision));
 }
 
-// A first frame that is scaled to nothing has no size, so a percentage is of all that the clips reach.
+bool mk_model_size(mk_job *job, const mk_bake_plan *plan, double *size)
+{
+    mk_box reach = {0};
+    if (plan->size == 0 && !mk_offset_range(job, plan, &reach))
+        return false;
+    *size = fmaxf(plan->size, mk_box_diagonal(reach));
+    return true;
+}
+
 static bool budget_in_metres(mk_job *job, const mk_bake_plan *plan, double *budget)
 {
     *budget = plan->options->max_error;
     if (!plan->options->max_error_is_percent || *budget == 0)
         return true;
-    mk_box reach = {0};
-    if (plan->size == 0 && !mk_offset_range(job, plan, &reach))
+    double size;
+    if (!mk_model_size(job, plan, &size))
         return false;
-    *budget *= fmaxf(plan->size, mk_box_diagonal(reach)) / 100;
+    *budget *= (float)size / 100;
     return *budget > 0 ||
            mk_bad_input(job, "the model has no size to take a percentage of; give --max-error a length");
 }
 
 // A target that prefers PNGs does so because it alters EXRs, so a search keeps to them.
-static mk_precisions precisions_to_try(const mk_bake_options *options)
+mk_precisions mk_precisions_to_try(const mk_bake_options *options)
 {
     if (options->precision != MK_PRECISION_DEFAULT)
         return (mk_precisions){{options->precision}, 1};
@@ -129,14 +139,25 @@ static mk_precisions precisions_to_try(const mk_bake_options *options)
                            4};
 }
 
+static bool choose_within_error(mk_job *job, const mk_bake_plan *plan, mk_choice *choice)
+{
+    mk_search search;
+    if (!budget_in_metres(job, plan, &choice->budget) || !mk_search_begin(job, plan, choice->budget, &search))
+        return false;
+    if (search.budget == 0)
+        return choose_without_budget(&search, mk_precisions_to_try(plan->options).items[0], choice);
+    uint64_t most = plan->options->max_bytes;
+    return mk_search_bakes(&search, choice) &&
+           (most == 0 || choice->trial->bytes <= most ||
+            mk_bad_input(
+                job, "the smallest bake within %.3g mm takes %.0f bytes; raise --max-bytes or --max-error",
+                1000 * search.budget, (double)choice->trial->bytes));
+}
+
 static bool search_and_measure(mk_job *job, const mk_bake_plan *plan, mk_choice *choice)
 {
-    mk_precisions precisions = precisions_to_try(plan->options);
-    mk_search search;
-    if (!budget_in_metres(job, plan, &choice->budget) ||
-        !mk_search_begin(job, plan, choice->budget, &search) ||
-        !(search.budget > 0 ? mk_search_bakes(&search, &precisions, choice)
-                            : choose_without_budget(&search, precisions.items[0], choice)))
+    bool only_bytes = plan->options->max_bytes > 0 && plan->options->max_error == 0;
+    if (!(only_bytes ? mk_choose_within_bytes(job, plan, choice) : choose_within_error(job, plan, choice)))
         return false;
     const mk_trial *trial = choice->trial;
     if (!trial)
@@ -148,7 +169,7 @@ static bool search_and_measure(mk_job *job, const mk_bake_plan *plan, mk_choice 
                 "the textures take %.1f MB, which is much for a phone; --max-error, --simplify or fewer "
                 "clips make them smaller",
                 (double)trial->bytes / 1e6);
-    return mk_within_limit(job, MK_LIMIT_FRAMES, (double)mk_trial_frames(&search, trial));
+    return mk_within_limit(job, MK_LIMIT_FRAMES, (double)mk_total_frames(trial->clips, plan->clip_count));
 }
 
 mk_choice mk_plain_choice(const mk_bake_plan *plan)
@@ -160,13 +181,9 @@ mk_choice mk_plain_choice(const mk_bake_plan *plan)
 
 bool mk_choose_bake(mk_job *job, const mk_bake_plan *plan, mk_choice *choice)
 {
-    mk_manifest_clip *clips = MK_COPY(job, plan->pool, mk_manifest_clip, plan->clips, plan->clip_count);
-    for (uint32_t c = 0; clips && c < plan->clip_count; c++)
-        if (!mk_find_steps(job, plan, &clips[c], false))
-            return false;
-    if (!clips)
+    mk_bake_plan with_steps;
+    if (!mk_plan_with_steps(job, plan, &with_steps))
         return false;
-    mk_bake_plan with_steps = mk_plan_with_clips(plan, clips);
     *choice = mk_plain_choice(&with_steps);
     if (plan->options->mode == MK_MODE_DEFAULT && mk_wanted_mode(plan->options) == MK_MODE_VERTEX &&
         !mk_is_foreign(choice->design.kind))

@@ -33,7 +33,14 @@ mk_choice mk_plain_choice(const mk_bake_plan *plan);
 // Advice, if bones would make a vertex bake far smaller. From the meshes alone, so that it costs nothing.
 const char *mk_hint_at_bones(mk_job *job, const mk_bake_plan *plan, mk_precision precision);
 // The smallest bake within the search's budget, or an error that gives the best there is.
-bool mk_search_bakes(mk_search *search, const mk_precisions *precisions, mk_choice *choice);
+bool mk_search_bakes(mk_search *search, mk_choice *choice);
+// The same, but the choice is left without a trial if none is within the budget and the search's
+// `most_bytes`. `bytes` is as an mk_size_query (bytes.h) gives it.
+bool mk_try_budget(mk_search *search, mk_choice *choice, uint64_t *bytes);
+mk_precisions mk_precisions_to_try(const mk_bake_options *options);
+// What a percentage is of. A first frame that is scaled to nothing has no size: then, all that the clips
+// reach.
+bool mk_model_size(mk_job *job, const mk_bake_plan *plan, double *size);
 
 // The scene's own rig or, with `bones` in the options, one of that many fitted bones. It is surveyed.
 const mk_baked_rig *mk_first_rig(const mk_search *search);

@@ -28,7 +28,7 @@ static const float ANY_ANGLE = 180;
 
 typedef struct design_search {
     mk_search *search;
-    const mk_precisions *precisions;
+    mk_precisions precisions;
     MK_ARRAY(mk_trial) trials;
 } design_search;
 
@@ -51,10 +51,18 @@ static uint64_t bytes_to_beat(const design_search *s)
     return best ? best->bytes : UINT64_MAX;
 }
 
+// Past the most bytes, a size still tells how far off the budget is; but far past them it is not worth
+// finding.
+static uint64_t bytes_of_interest(const design_search *s)
+{
+    uint64_t most = s->search->most_bytes;
+    return MK_MIN(bytes_to_beat(s), most > UINT64_MAX / 8 ? UINT64_MAX : 4 * most);
+}
+
 // With some room, as the best may yet grow when it is confirmed.
 static uint64_t bytes_worth_trying(const design_search *s)
 {
-    uint64_t best = bytes_to_beat(s);
+    uint64_t best = bytes_of_interest(s);
     return best == UINT64_MAX ? best : best + best / 8;
 }
 
@@ -114,11 +122,11 @@ static bool try_vertex_mode(design_search *s)
     if (!(search->fixed_frames ? mk_offset_range(search->job, search->plan, &range)
                                : widest_offsets(search, &range)))
         return false;
-    for (uint32_t i = 0, first = s->trials.count; i < s->precisions->count; i++) {
-        if (is_needless(s, first, s->precisions->items[i]))
+    for (uint32_t i = 0, first = s->trials.count; i < s->precisions.count; i++) {
+        if (is_needless(s, first, s->precisions.items[i]))
             continue;
         mk_design design;
-        if (!mk_vertex_design(search->job, search->plan, s->precisions->items[i], range, &design) ||
+        if (!mk_vertex_design(search->job, search->plan, s->precisions.items[i], range, &design) ||
             !try_design(s, &design))
             return false;
     }
@@ -151,11 +159,11 @@ static bool try_rig(design_search *s, const mk_baked_rig *rig)
         mk_tolerance tolerance = tolerance_for(search, share);
         uint32_t misfits = count_misfits(rig, tolerance, NULL);
         uint64_t before = bytes_to_beat(s);
-        for (uint32_t i = 0, first = s->trials.count; misfits != last && i < s->precisions->count; i++) {
-            if (is_needless(s, first, s->precisions->items[i]))
+        for (uint32_t i = 0, first = s->trials.count; misfits != last && i < s->precisions.count; i++) {
+            if (is_needless(s, first, s->precisions.items[i]))
                 continue;
             mk_design design;
-            if (!mk_bone_design(search->job, search->plan->pool, search->plan, rig, s->precisions->items[i],
+            if (!mk_bone_design(search->job, search->plan->pool, search->plan, rig, s->precisions.items[i],
                                 tolerance, search->budget, &design) ||
                 !try_design(s, &design))
                 return false;
@@ -206,7 +214,7 @@ static bool try_bone_counts(design_search *s, mk_bone_fit *fit)
             !mk_fitter_improve(job, fit->fitter, bones < 8 ? 2 : ROUNDS_A_STEP))
             return false;
         uint32_t points = fit->subset.count, outliers = count_outliers(fit, reach);
-        double to_beat = (double)bytes_to_beat(s);
+        double to_beat = (double)bytes_of_interest(s);
         // Errors fall no faster than the bones grow in number.
         bool hopeless = bones >= 16 && count_outliers(fit, reach * MOST_FITTED_BONES / bones) > points / 2;
         last = hopeless || guess_bytes(s, fit, 0) > 1.3 * to_beat || count_outliers(fit, reach / 2) == 0 ||
@@ -318,7 +326,7 @@ static bool list_candidates(const design_search *s, mk_choice *choice)
         mk_trial *trial = &s->trials.items[i];
         // The plain vertex bake is always listed, for comparison.
         bool plain =
-            trial->design.kind == &mk_vertex_kind && trial->design.precision == s->precisions->items[0];
+            trial->design.kind == &mk_vertex_kind && trial->design.precision == s->precisions.items[0];
         if (plain && trial->state == MK_TRIAL_UNTRIED && !mk_trial_rule_out(s->search, trial))
             return false;
         if (trial->state == MK_TRIAL_UNTRIED || !isfinite(trial->error))
@@ -338,28 +346,41 @@ static bool list_candidates(const design_search *s, mk_choice *choice)
     return list != NULL;
 }
 
-bool mk_search_bakes(mk_search *search, const mk_precisions *precisions, mk_choice *choice)
+// A closer look only ever makes a trial larger, so a confirmed one is chosen once no other is clearly
+// smaller.
+static bool confirm_smallest(design_search *s, mk_choice *choice)
 {
-    design_search s = {.search = search, .precisions = precisions};
-    if (!try_designs(&s))
-        return false;
-    // A closer look only ever makes a trial larger, so a confirmed one is chosen once no other is clearly
-    // smaller.
+    mk_search *search = s->search;
     for (;;) {
-        mk_trial *best = smallest(&s, false);
-        if (!best)
-            return fail_with_best(&s);
-        if (choice->trial && choice->trial->bytes <= best->bytes + best->bytes / 64)
-            return list_candidates(&s, choice);
+        mk_trial *best = smallest(s, false);
+        if (!best || best->bytes > search->most_bytes ||
+            (choice->trial && choice->trial->bytes <= best->bytes + best->bytes / 64))
+            return true;
         // The test slots that made another trial grow will mostly do the same to this one, for far less work.
         if (choice->trial && best->state == MK_TRIAL_ESTIMATED &&
             best->test_slot_count < search->test_slots.count)
             best->state = MK_TRIAL_UNTRIED;
         if (!(best->state == MK_TRIAL_UNTRIED
-                  ? mk_trial_estimate(search, best, bytes_worth_trying(&s), smallest(&s, true))
+                  ? mk_trial_estimate(search, best, bytes_worth_trying(s), smallest(s, true))
                   : mk_trial_confirm(search, best)))
             return false;
         if (best->state == MK_TRIAL_CONFIRMED && (!choice->trial || best->bytes < choice->trial->bytes))
             choice->trial = best;
     }
+}
+
+bool mk_search_bakes(mk_search *search, mk_choice *choice)
+{
+    design_search s = {.search = search, .precisions = mk_precisions_to_try(search->plan->options)};
+    return try_designs(&s) && confirm_smallest(&s, choice) &&
+           (choice->trial ? list_candidates(&s, choice) : fail_with_best(&s));
+}
+
+bool mk_try_budget(mk_search *search, mk_choice *choice, uint64_t *bytes)
+{
+    design_search s = {.search = search, .precisions = mk_precisions_to_try(search->plan->options)};
+    if (!try_designs(&s) || !confirm_smallest(&s, choice))
+        return false;
+    *bytes = choice->trial ? choice->trial->bytes : bytes_to_beat(&s);
+    return !choice->trial || list_candidates(&s, choice);
 }

@@ -27,6 +27,7 @@ bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_se
     *search = (mk_search){.job = job,
                           .plan = plan,
                           .budget = budget,
+                          .most_bytes = UINT64_MAX,
                           .fixed_frames =
                               budget == 0 || options->frame_rate > 0 || options->frames || options->skip,
                           .breakpoints = breakpoints,

@@ -31,7 +31,8 @@ typedef struct mk_trial {
 typedef struct mk_search {
     mk_job *job;
     const mk_bake_plan *plan;
-    double budget; // metres; 0 accepts any error
+    double budget;       // metres; 0 accepts any error
+    uint64_t most_bytes; // no larger trial is confirmed
     bool fixed_frames;
     const mk_breakpoints *breakpoints; // for each clip
     double *worst_times;               // likewise: the time at which it last did worst

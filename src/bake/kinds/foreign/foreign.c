@@ -18,6 +18,7 @@ bool mk_foreign_refuse_extras(mk_job *job, const mk_bake_settings *settings)
     } extras[] = {
         {options->mode != MK_MODE_DEFAULT && options->mode != settings->kind->mode, "--mode"},
         {options->max_error > 0, "--max-error"},
+        {options->max_bytes > 0, "--max-bytes"},
         {options->bones > 0, "--bones"},
         {options->mobile, "--mobile"},
         {options->tangents, "--tangents"},

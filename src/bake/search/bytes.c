@@ -1,0 +1,132 @@
+// A bake's size falls about as a power of its error, so the two are close to a straight line in logarithms.
+// The error that fills a number of bytes is found on that line by secants: beyond the last two answers until
+// there is one on either side, and then between those. Four or five searches usually do.
+#include "bake/search/bytes.h"
+
+// Below the finest, what floats round away is most of the error. The coarsest leaves nothing of a motion.
+static const double FIRST_ERROR = 1e-3, FINEST_ERROR = 2e-6, COARSEST_ERROR = 100;
+static const double AIM = 0.985, FULL = 0.96; // shares of the bytes
+static const double USUAL_POWER = 0.5;        // blending's error falls with the square of the frames
+static const double SHORTEST_STRIDE = 1.04, LONGEST_STRIDE = 16;
+
+typedef struct answer {
+    double error; // 0 if there is none yet
+    double bytes; // may be infinite
+} answer;
+
+static double clamp(double value, double least, double most)
+{
+    return fmin(fmax(value, least), most);
+}
+
+static double power_between(answer a, answer b)
+{
+    return log(a.bytes / b.bytes) / log(b.error / a.error);
+}
+
+static double beyond(answer before, answer last, double aim)
+{
+    double power = before.error > 0 && isfinite(before.bytes + last.bytes)
+                       ? clamp(power_between(before, last), 0.02, 2)
+                       : USUAL_POWER;
+    double stride =
+        clamp(pow(last.bytes / aim, (last.bytes > aim ? 1 : -1) / power), SHORTEST_STRIDE, LONGEST_STRIDE);
+    return clamp(last.bytes > aim ? last.error * stride : last.error / stride, FINEST_ERROR, COARSEST_ERROR);
+}
+
+// Never very near either end, as sizes come in steps.
+static double between(answer over, answer fits, double aim)
+{
+    double share = isfinite(over.bytes) ? log(over.bytes / aim) / log(over.bytes / fits.bytes) : 0.5;
+    return over.error * pow(fits.error / over.error, clamp(share, 0.15, 0.85));
+}
+
+// To three digits, so that the last bits of log and pow, which differ between systems, decide nothing.
+static double rounded(double error)
+{
+    double unit = 1;
+    while (error * unit < 100)
+        unit *= 10;
+    return round(error * unit) / unit;
+}
+
+bool mk_close_in_on_bytes(uint64_t most_bytes, mk_size_query *query, void *argument)
+{
+    double most = (double)most_bytes;
+    answer over = {0}, fits = {0}, before = {0};
+    for (double error = FIRST_ERROR;;) {
+        uint64_t bytes;
+        if (!query(argument, error, &bytes))
+            return false;
+        answer last = {error, bytes == UINT64_MAX ? INFINITY : (double)bytes};
+        *(bytes <= most_bytes ? &fits : &over) = last;
+        bool enclosed = over.error > 0 && fits.error > 0;
+        if (fits.bytes >= FULL * most || (enclosed && fits.error < SHORTEST_STRIDE * over.error))
+            return true;
+        error = rounded(enclosed ? between(over, fits, AIM * most) : beyond(before, last, AIM * most));
+        if (error == last.error)
+            return true;
+        before = last;
+    }
+}
+
+bool mk_sizer_begin(mk_job *job, const mk_bake_plan *plan, uint64_t most_bytes, mk_sizer *sizer)
+{
+    *sizer = (mk_sizer){.plan = *plan, .smallest = UINT64_MAX, .pool = mk_pool_make(job)};
+    if (!mk_model_size(job, plan, &sizer->size))
+        return false;
+    // Any budget will do for a model that is a still point.
+    sizer->size = sizer->size > 0 ? sizer->size : 1;
+    if (!mk_search_begin(job, &sizer->plan, sizer->size, &sizer->search))
+        return false;
+    sizer->search.most_bytes = most_bytes;
+    return true;
+}
+
+bool mk_size_within(void *argument, double error, uint64_t *bytes)
+{
+    mk_sizer *sizer = argument;
+    mk_job *job = sizer->search.job;
+    mk_pool pool = mk_pool_make(job);
+    mk_bake_plan plan = sizer->plan;
+    plan.pool = &pool;
+    mk_search search = sizer->search;
+    search.plan = &plan;
+    search.budget = error * sizer->size;
+    mk_choice choice = {.budget = search.budget};
+    // The test slots that earlier searches added are as telling in this one.
+    bool ok = mk_subset_of(job, &pool, &plan, search.is_test_slot, &search.test_slots) &&
+              mk_try_budget(&search, &choice, bytes);
+    if (ok && choice.trial && mk_trial_frames(&search, choice.trial) > job->context.max_frames)
+        *bytes = UINT64_MAX;
+    sizer->smallest = ok ? MK_MIN(sizer->smallest, *bytes) : sizer->smallest;
+    if (ok && choice.trial && *bytes <= search.most_bytes &&
+        (!sizer->best.trial || choice.trial->error < sizer->best.trial->error)) {
+        mk_pool_free(&sizer->pool);
+        mk_pool_absorb(&sizer->pool, &pool);
+        sizer->best = choice;
+    }
+    mk_pool_free(&pool);
+    return ok;
+}
+
+bool mk_choose_within_bytes(mk_job *job, const mk_bake_plan *plan, mk_choice *choice)
+{
+    uint64_t most = plan->options->max_bytes;
+    mk_sizer sizer;
+    bool ok = mk_sizer_begin(job, plan, most, &sizer) && mk_close_in_on_bytes(most, mk_size_within, &sizer);
+    mk_pool_absorb(plan->pool, &sizer.pool);
+    if (!ok || sizer.best.trial) {
+        *choice = sizer.best;
+        return ok;
+    }
+    sizer.search.most_bytes = UINT64_MAX;
+    uint64_t bytes;
+    ok = mk_size_within(&sizer, COARSEST_ERROR, &bytes);
+    mk_pool_free(&sizer.pool);
+    return ok &&
+           mk_bad_input(job,
+                        "no bake fits in %.0f bytes; the smallest takes %.0f. Raise --max-bytes, or bake "
+                        "less with --simplify, --no-normals or --clip",
+                        (double)most, (double)sizer.smallest);
+}
