@@ -37,7 +37,11 @@ set(MESHKILN_PLATFORM posix CACHE STRING "Picks src/platform/NAME/ and cli/platf
 set(system_definitions _GNU_SOURCE _FILE_OFFSET_BITS=64)
 
 include(GNUInstallDirs)
-include(cmake/dependencies.cmake)
+if(MESHKILN_BUNDLED)
+  include(cmake/bundled.cmake)
+else()
+  include(cmake/dependencies.cmake)
+endif()
 include(cmake/library.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
@@ -46,7 +50,11 @@ add_executable(meshkiln ${cli_sources} cli/platform_${MESHKILN_PLATFORM}.c)
 set_source_files_properties(cli/platform_${MESHKILN_PLATFORM}.c PROPERTIES COMPILE_DEFINITIONS "${system_definitions}")
 target_link_libraries(meshkiln PRIVATE meshkiln::static PkgConfig::jansson)
 
-if(PROJECT_IS_TOP_LEVEL)
+if(MESHKILN_BUNDLED)
+  # Each platform's folder in packaging/ defines the target `dist`, which writes its archive.
+  cmake_path(REPLACE_FILENAME CMAKE_TOOLCHAIN_FILE package.cmake OUTPUT_VARIABLE package_file)
+  include(${package_file})
+elseif(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
   include(cmake/programs.cmake)
 endif()

@@ -9,9 +9,12 @@ PYTHON = /usr/bin/python3
 CLANG = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DMESHKILN_TESTS=ON
 # $(call build,FOLDER,FLAGS,TARGETS)
 build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) $(CMAKE_FLAGS) && cmake --build $(1) -j $(JOBS) --target $(3)
+# $(call cross,PLATFORM,TARGETS), where packaging/PLATFORM has toolchain.cmake and package.cmake
+cross = $(call build,build/$(1),--toolchain $(CURDIR)/packaging/$(1)/toolchain.cmake,$(2))
 ctest = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
 .PHONY: all demo test test-corpus test-godot test-asan test-tsan fuzz coverage lint bench install package clean
+.PHONY: dist dist-linux
 .NOTPARALLEL:
 
 all:
@@ -81,6 +84,12 @@ install: all
 package: all
 	@scripts/install-dependencies package
 	cd build && cpack
+
+dist: dist-linux
+
+dist-linux:
+	@scripts/install-dependencies build dist
+	$(call cross,linux,dist)
 
 clean:
 	rm -rf build
