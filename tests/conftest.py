@@ -13,10 +13,25 @@ BUILD = Path(os.environ.get("MESHKILN_BUILD", ROOT / "build"))
 sys.path.insert(0, str(ROOT / "tests" / "support"))
 
 
-class Program:
-    """Runs meshkiln in a scratch folder, and checks its exit status."""
+def pytest_configure(config):
+    config.addinivalue_line("markers", "not_on(*platforms, reason): skips a test that a platform cannot pass")
 
-    path = BUILD / "meshkiln"
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("not_on"):
+        if Program.platform in mark.args:
+            pytest.skip(mark.kwargs["reason"])
+
+
+class Program:
+    """Runs meshkiln in a scratch folder, and checks its exit status.
+
+    To test another platform's build, MESHKILN_PROGRAM names a program that starts it and MESHKILN_PLATFORM is its
+    folder in packaging/.
+    """
+
+    platform = os.environ.get("MESHKILN_PLATFORM", "native")
+    path = Path(os.environ.get("MESHKILN_PROGRAM", BUILD / "meshkiln"))
 
     def __init__(self, folder):
         self.folder = folder
