@@ -1,4 +1,4 @@
-"""Checks that includes run one way, and that only the platform's files call the system.
+"""Checks that includes run one way, that only the platform's files call the system, and that maths is portable.
 
 Usage: check_includes.py FILE..., from the repository's root.
 """
@@ -29,6 +29,9 @@ SYSTEM_CALL = re.compile(
     r"\b(?:(?:fopen|freopen|tmpfile|remove|rename|getenv|system)(?=\()|pthread_\w+|sched_\w+"
     r"|__builtin_cpu_\w+|_(?:GNU|DEFAULT|XOPEN|POSIX_C)_SOURCE)"
 )
+# Each C library rounds these in its own way.
+INEXACT_MATHS = re.compile(r"\b(?:a?(?:sin|cos|tan)h?|atan2|exp(?:2|m1)?|log(?:2|10|1p)?|pow|cbrt|hypot|erfc?)[fl]?(?=\()")
+COMMENT_OR_STRING = re.compile(r'//.*|"(?:\\.|[^"\\\n])*"')
 
 
 def fault(source: tuple[str, ...], header: tuple[str, ...]) -> str | None:
@@ -73,6 +76,9 @@ def faults(path: Path) -> Iterator[str]:
     if path.parts[0] in ("src", "cli", "include") and not path.as_posix().startswith(PLATFORM_FILES):
         for name in system_uses(text):
             yield f"{path}: uses {name}: only src/platform and cli/platform* may call the system"
+    if path.parts[0] == "src":
+        for name in INEXACT_MATHS.findall(COMMENT_OR_STRING.sub("", text)):
+            yield f"{path}: uses {name}, which differs between platforms: see src/math/elementary.h"
     for name in INCLUDE.findall(text):
         if reason := fault(path.parts, Path(name).parts):
             yield f"{path}: includes {name}: {reason}"

@@ -17,7 +17,7 @@ bool mk_turn_between(const mk_affine *start, const mk_affine *now, float *radian
     mk_affine change = mk_affine_mul(now, &back);
     mk_quat q = mk_affine_to_transform(&change).rotation;
     bool upright = q.y * q.y + q.w * q.w > 0.25f; // tipped by less than 120 degrees
-    *radians = upright ? short_way(2 * atan2f(q.y, q.w)) : 0;
+    *radians = upright ? short_way(2 * mk_atan2f(q.y, q.w)) : 0;
     return upright;
 }
 

@@ -223,7 +223,7 @@ static void sum_up(const measure_task *task, uint32_t worker_count, mk_measureme
             request->slot_errors[i] = fmaxf(request->slot_errors[i], state->slot_errors[i]);
     }
     result->bounds = mk_affine_box(&task->plan->from_gltf, result->bounds);
-    result->normal_error = task->normals ? 2 * asin(fmin(chord / 2, 1)) / MK_RADIANS_PER_DEGREE : -1;
+    result->normal_error = task->normals ? 2 * mk_asin(fmin(chord / 2, 1)) / MK_RADIANS_PER_DEGREE : -1;
 }
 
 // Engines and mesh files round positions to floats a few times more than we do here.

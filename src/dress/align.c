@@ -5,7 +5,7 @@
 
 static float misfit(float ratio, float factor)
 {
-    return fabsf(logf(ratio / factor));
+    return fabsf(mk_logf(ratio / factor));
 }
 
 float mk_nearest_unit(float ratio)
@@ -147,7 +147,7 @@ static float size_ratio(const moments *m)
 // Up to a factor of two is build. Beyond that it is a unit, or else the garment has to be scaled to fit.
 static float unit_of(const mk_pairs *pairs, const moments *m, float ratio)
 {
-    float unit = misfit(ratio, 1) < logf(2) ? 1 : mk_nearest_unit(ratio);
+    float unit = misfit(ratio, 1) < mk_logf(2) ? 1 : mk_nearest_unit(ratio);
     if (unit != 1 && misfit(ratio, unit) > 0.15f)
         unit = ratio;
     // An armature that was scaled as a whole takes its garments along.

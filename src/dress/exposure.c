@@ -4,9 +4,10 @@
 static void spread_rays(mk_vec3 *rays, uint32_t count, double widest)
 {
     for (uint32_t i = 0; i < count; i++) {
-        double z = 1 - (1 - cos(widest * MK_RADIANS_PER_DEGREE)) * i / (count - 1), radius = sqrt(1 - z * z);
+        double z = 1 - (1 - mk_cos(widest * MK_RADIANS_PER_DEGREE)) * i / (count - 1),
+               radius = sqrt(1 - z * z);
         double angle = i * MK_PI * (3 - sqrt(5));
-        rays[i] = mk_v3((float)(radius * cos(angle)), (float)(radius * sin(angle)), (float)z);
+        rays[i] = mk_v3((float)(radius * mk_cos(angle)), (float)(radius * mk_sin(angle)), (float)z);
     }
 }
 

@@ -16,7 +16,7 @@ mk_affine mk_affine_within(const mk_affine *a, const mk_affine *b)
 
 float mk_affine_size(const mk_affine *m)
 {
-    return cbrtf(fabsf(mk_affine_determinant(m)));
+    return mk_cbrtf(fabsf(mk_affine_determinant(m)));
 }
 
 mk_affine mk_similarity(mk_quat turn, float scale)
@@ -45,7 +45,7 @@ float mk_degrees_between(mk_vec3 a, mk_vec3 b)
 {
     a = mk_normalise(a);
     b = mk_normalise(b);
-    return atan2f(mk_length(mk_cross(a, b)), mk_dot(a, b)) / (float)MK_RADIANS_PER_DEGREE;
+    return mk_atan2f(mk_length(mk_cross(a, b)), mk_dot(a, b)) / (float)MK_RADIANS_PER_DEGREE;
 }
 
 mk_vec3 mk_nearest_axis(mk_vec3 direction)

@@ -136,7 +136,7 @@ static void trust_convention(const mk_pairs *pairs, const aim *aims, mk_affine *
         carrier = mk_affine_over(&carrier, &pairs->source.bones[i].frame);
         mk_vec3 pointing = mk_normalise(mk_affine_vector(&carrier, aims[i].source));
         bool points_alike = !is_aimed(pairs, i, &aims[i]) ||
-                            mk_dot(pointing, mk_normalise(aims[i].target)) > cosf(15 * degrees);
+                            mk_dot(pointing, mk_normalise(aims[i].target)) > mk_cosf(15 * degrees);
         if ((points_alike && angle_from(&links[i], convention) < 40 * degrees) || is_moved_by_map(pairs, i))
             links[i] = trusted;
     }

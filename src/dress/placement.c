@@ -151,7 +151,7 @@ static mk_quat facing_of(const mk_rig *rig, mk_vec3 up)
         return MK_QUAT_IDENTITY;
     mk_vec3 left =
         mk_sub(mk_bone_position(rig, body.legs[0].upper), mk_bone_position(rig, body.legs[1].upper));
-    float angle = atan2f(mk_dot(mk_cross(mk_v3(1, 0, 0), left), up), left.x);
+    float angle = mk_atan2f(mk_dot(mk_cross(mk_v3(1, 0, 0), left), up), left.x);
     return mk_squared_turn(mk_quat_from_axis_angle(up, angle), 15);
 }
 

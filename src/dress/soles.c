@@ -51,7 +51,7 @@ static mk_vec3 direction_at(uint32_t index)
 {
     float y = 1 - (2 * (float)index + 1) / DIRECTIONS, radius = sqrtf(1 - y * y);
     float angle = 2.39996323f * (float)index;
-    return mk_v3(radius * cosf(angle), y, radius * sinf(angle));
+    return mk_v3(radius * mk_cosf(angle), y, radius * mk_sinf(angle));
 }
 
 static void find_outermost(const mk_rig *rig, const mk_body *body, uint32_t instance, outermost *found)

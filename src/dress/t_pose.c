@@ -84,7 +84,7 @@ static void aim(mk_affine *frame, mk_vec3 local, mk_vec3 wanted)
 static void roll(mk_affine *frame, mk_vec3 axis, mk_vec3 local, mk_vec3 wanted)
 {
     mk_vec3 now = mk_across(mk_affine_vector(frame, local), axis);
-    float angle = atan2f(mk_dot(mk_cross(now, wanted), axis), mk_dot(now, wanted));
+    float angle = mk_atan2f(mk_dot(mk_cross(now, wanted), axis), mk_dot(now, wanted));
     *frame = mk_turned(frame, mk_quat_from_axis_angle(axis, angle));
 }
 

@@ -76,7 +76,7 @@ static bool fit_bones(wearing *w, mk_fit fit)
 {
     const mk_pairs *pairs = &w->pairs;
     mk_alignment alignment = mk_align_rigs(pairs);
-    if (fabsf(logf(alignment.unit)) > logf(2))
+    if (fabsf(mk_logf(alignment.unit)) > mk_logf(2))
         mk_warn(w->job, "garment-scaled",
                 "its skeleton is of another size than the model's, so it is scaled by %.4g", alignment.unit);
     w->placement = alignment.placement;

@@ -52,7 +52,7 @@ static const mk_track *sample_group(const mk_track *end, double time, layer_valu
 // Scales can be negative, and keep their sign.
 static float power_of(float base, float exponent)
 {
-    return exponent <= 0 ? 1 : copysignf(powf(fabsf(base), exponent), base);
+    return exponent <= 0 ? 1 : copysignf(mk_powf(fabsf(base), exponent), base);
 }
 
 static void combine_components(const layer_value *layer, bool multiply, float *current, uint32_t width)

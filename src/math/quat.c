@@ -4,8 +4,8 @@ static const unsigned euler_axes[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0
 
 mk_quat mk_quat_from_axis_angle(mk_vec3 axis, float radians)
 {
-    mk_vec3 part = mk_scale(mk_normalise(axis), (float)sin(radians / 2.0));
-    return (mk_quat){part.x, part.y, part.z, (float)cos(radians / 2.0)};
+    mk_vec3 part = mk_scale(mk_normalise(axis), (float)mk_sin(radians / 2.0));
+    return (mk_quat){part.x, part.y, part.z, (float)mk_cos(radians / 2.0)};
 }
 
 mk_quat mk_quat_mul(mk_quat a, mk_quat b)
@@ -33,7 +33,7 @@ mk_quat mk_quat_normalise(mk_quat q)
 // The angle between two unit quaternions as 4D vectors. The arc cosine of their dot loses small ones.
 static double arc_between(mk_quat a, mk_quat b)
 {
-    return 2 * atan2(length_of(mk_quat_add_scaled(a, b, -1)), length_of(mk_quat_add_scaled(a, b, 1)));
+    return 2 * mk_atan2(length_of(mk_quat_add_scaled(a, b, -1)), length_of(mk_quat_add_scaled(a, b, 1)));
 }
 
 static mk_quat on_same_side(mk_quat a, mk_quat b)
@@ -48,8 +48,9 @@ mk_quat mk_quat_slerp(mk_quat a, mk_quat b, float t)
     // Below about half a degree, the chord is the arc to within a float's precision.
     if (mk_quat_dot(a, b) > 0.99999f)
         return mk_quat_normalise(mk_quat_add_scaled(mk_quat_scale(a, 1 - t), b, t));
-    float arc = acosf(mk_quat_dot(a, b));
-    return mk_quat_normalise(mk_quat_add_scaled(mk_quat_scale(a, sinf((1 - t) * arc)), b, sinf(t * arc)));
+    float arc = mk_acosf(mk_quat_dot(a, b));
+    return mk_quat_normalise(
+        mk_quat_add_scaled(mk_quat_scale(a, mk_sinf((1 - t) * arc)), b, mk_sinf(t * arc)));
 }
 
 float mk_quat_angle_between(mk_quat a, mk_quat b)
@@ -89,8 +90,8 @@ mk_quat mk_quat_from_euler(mk_vec3 degrees, mk_euler_order order)
         if (half == 0)
             continue;
         float part[3] = {0};
-        part[axis] = (float)sin(half);
-        q = mk_quat_mul((mk_quat){part[0], part[1], part[2], (float)cos(half)}, q);
+        part[axis] = (float)mk_sin(half);
+        q = mk_quat_mul((mk_quat){part[0], part[1], part[2], (float)mk_cos(half)}, q);
     }
     return q;
 }
@@ -109,17 +110,17 @@ mk_vec3 mk_quat_to_euler(mk_quat q, mk_euler_order order)
     double first = parts[axes[0]];
     double middle = parts[axes[1]];
     double last = sign * parts[axes[2]];
-    double low = hypot(q.w - middle, first + last);
-    double high = hypot(q.w + middle, last - first);
-    double half_sum = atan2(first + last, q.w - middle);
-    double half_difference = atan2(last - first, q.w + middle);
+    double low = mk_hypot(q.w - middle, first + last);
+    double high = mk_hypot(q.w + middle, last - first);
+    double half_sum = mk_atan2(first + last, q.w - middle);
+    double half_difference = mk_atan2(last - first, q.w + middle);
     if (low < 1e-7 * high)
         half_sum = -half_difference;
     else if (high < 1e-7 * low)
         half_difference = -half_sum;
     float degrees[3] = {0};
     degrees[axes[0]] = wrapped_degrees(half_sum - half_difference);
-    degrees[axes[1]] = wrapped_degrees(2 * atan2(high, low) - MK_PI / 2);
+    degrees[axes[1]] = wrapped_degrees(2 * mk_atan2(high, low) - MK_PI / 2);
     degrees[axes[2]] = wrapped_degrees(sign * (half_sum + half_difference));
     return mk_v3(degrees[0], degrees[1], degrees[2]);
 }

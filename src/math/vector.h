@@ -2,12 +2,13 @@
 #ifndef MK_MATH_VECTOR_H
 #define MK_MATH_VECTOR_H
 
+#include "math/elementary.h"
+
 #include <meshkiln/math.h>
 
 #include <float.h>
 #include <math.h>
 
-#define MK_PI 3.14159265358979323846
 #define MK_RADIANS_PER_DEGREE (MK_PI / 180)
 
 static inline mk_vec3 mk_v3(float x, float y, float z)

@@ -68,7 +68,7 @@ static bool smooth_corners(mk_job *job, mk_pool *pool, const mk_mesh *mesh, floa
     const corner *faces = MK_COPY(job, pool, corner, corners, mesh->index_count);
     if (!faces || !find_fans(job, pool, mesh, &around))
         return false;
-    float least_cosine = (float)cos(crease_degrees * MK_RADIANS_PER_DEGREE) - 1e-6f;
+    float least_cosine = (float)mk_cos(crease_degrees * MK_RADIANS_PER_DEGREE) - 1e-6f;
     for (uint32_t i = 0; i < mesh->index_count; i++) {
         const uint32_t *start = &around.starts[around.place[faces[i].vertex]];
         uint32_t stride = (start[1] - start[0]) / MOST_NEIGHBOURS + 1;

@@ -165,7 +165,7 @@ static bool join_fan(surface *on, uint32_t at, float sign, mk_vec3 *sum)
         mk_vec3 normal = on->mesh->normals[here->vertex];
         mk_vec3 ahead = flatten(mk_sub(positions[on->corners[next_corner(at)].vertex], apex), normal);
         mk_vec3 behind = flatten(mk_sub(positions[on->corners[previous_corner(at)].vertex], apex), normal);
-        float angle = (float)acos((double)fmaxf(-1, fminf(1, mk_dot(ahead, behind))));
+        float angle = (float)mk_acos((double)fmaxf(-1, fminf(1, mk_dot(ahead, behind))));
         *sum = mk_add_scaled(*sum, flatten(face->tangent, normal), angle);
     }
     return true;

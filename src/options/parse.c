@@ -2,12 +2,12 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "math/elementary.h"
 #include "options/fields.h"
 #include "options/settings.h"
 #include "platform/platform.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
 static bool expected(const mk_assignment *a, const char *what)
@@ -148,7 +148,7 @@ static bool parse_with_suffix(const mk_assignment *a, double thousand)
     const char *end = scan_number(a->text, &value);
     const char *suffix = end && *end ? strchr(suffixes, *end) : NULL;
     if (suffix)
-        value *= pow(thousand, (double)(suffix - suffixes + 1));
+        value *= mk_pow(thousand, (double)(suffix - suffixes + 1));
     return end && !end[suffix != NULL] && mk_in_range(a->row, value)
                ? store_number(a, value)
                : expected(a, "a number from 1 up, such as 500000 or 8G");

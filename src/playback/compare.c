@@ -256,7 +256,7 @@ static bool compare_at_all_times(comparer *c)
 
 static double degrees_of(float chord)
 {
-    return 2 * asin(chord / 2.0) / MK_RADIANS_PER_DEGREE;
+    return 2 * mk_asin(chord / 2.0) / MK_RADIANS_PER_DEGREE;
 }
 
 // A vertex is as good as its best candidate.

@@ -56,7 +56,7 @@ const float *mk_mesh_widths(const mk_mesh *mesh)
 
 float mk_width_scale(const mk_affine *matrix)
 {
-    return cbrtf(fabsf(mk_affine_determinant(matrix)));
+    return mk_cbrtf(fabsf(mk_affine_determinant(matrix)));
 }
 
 bool mk_scale_widths(mk_job *job, mk_mesh *mesh, float scale)

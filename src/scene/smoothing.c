@@ -116,7 +116,7 @@ static float inner_angle(mk_ring ring, uint32_t corner, mk_vec3 normal)
     mk_vec3 behind =
         mk_normalise_or(mk_sub(mk_ring_point(ring, (corner ? corner : ring.count) - 1), at), none);
     mk_vec3 turn = mk_cross(ahead, behind);
-    double angle = atan2((double)mk_length(turn), (double)mk_dot(ahead, behind));
+    double angle = mk_atan2((double)mk_length(turn), (double)mk_dot(ahead, behind));
     bool reflex = mk_dot(turn, normal) < 0 && ring.count > 3;
     return (float)(reflex ? 2 * MK_PI - angle : angle);
 }

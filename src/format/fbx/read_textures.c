@@ -131,7 +131,8 @@ static void read_placement(const fbx_reader *reader, const fbx_object *object, m
     if (mk_is_finite(offset) && mk_is_finite(scale) && mk_is_finite(turn)) {
         texture->scale = (mk_vec2){scale.x, scale.y};
         texture->rotation = turn.z;
-        texture->offset = (mk_vec2){offset.x - sinf(turn.z) * scale.y, 1 - offset.y - cosf(turn.z) * scale.y};
+        texture->offset =
+            (mk_vec2){offset.x - mk_sinf(turn.z) * scale.y, 1 - offset.y - mk_cosf(turn.z) * scale.y};
     }
     texture->wrap_u = mk_fbx_scalar(reader, object, "WrapModeU", 0) == 1 ? MK_WRAP_CLAMP : MK_WRAP_REPEAT;
     texture->wrap_v = mk_fbx_scalar(reader, object, "WrapModeV", 0) == 1 ? MK_WRAP_CLAMP : MK_WRAP_REPEAT;

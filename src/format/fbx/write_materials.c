@@ -25,8 +25,8 @@ static fbx_id write_video(fbx_writer *writer, uint32_t image)
 // With V upwards, our origin is the point (0, 1).
 static void put_placement(fbx_emitter *out, const mk_texture *texture)
 {
-    mk_vec3 offset = {texture->offset.x + sinf(texture->rotation) * texture->scale.y,
-                      1 - texture->offset.y - cosf(texture->rotation) * texture->scale.y, 0};
+    mk_vec3 offset = {texture->offset.x + mk_sinf(texture->rotation) * texture->scale.y,
+                      1 - texture->offset.y - mk_cosf(texture->rotation) * texture->scale.y, 0};
     mk_fbx_put_vector(out, "Translation", FBX_TYPE_VECTOR, offset, 1);
     mk_fbx_put_vector(out, "Rotation", FBX_TYPE_VECTOR, mk_v3(0, 0, texture->rotation),
                       1 / MK_RADIANS_PER_DEGREE);

@@ -1,6 +1,7 @@
 #include "kits/cocos/md5.h"
 
-#include <math.h>
+#include "math/elementary.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -20,7 +21,7 @@ static void digest_block(uint32_t state[4], const uint32_t words[16])
         const uint32_t mixes[4] = {(v[1] & v[2]) | (~v[1] & v[3]), (v[3] & v[1]) | (~v[3] & v[2]),
                                    v[1] ^ v[2] ^ v[3], v[2] ^ (v[1] | ~v[3])};
         const int picks[4] = {i, 5 * i + 1, 3 * i + 5, 7 * i};
-        uint32_t sine = (uint32_t)(fabs(sin(i + 1)) * 4294967296.0);
+        uint32_t sine = (uint32_t)(fabs(mk_sin(i + 1)) * 4294967296.0);
         uint32_t sum = v[0] + mixes[i / 16] + sine + words[picks[i / 16] % 16];
         int shift = SHIFTS[i / 16][i % 4];
         const uint32_t next[4] = {v[3], v[1] + (sum << shift | sum >> (32 - shift)), v[1], v[2]};

@@ -116,7 +116,7 @@ static void append_numbers(mk_buffer *yaml, const mk_material *material)
 
 static double to_srgb(double linear)
 {
-    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
+    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * mk_pow(linear, 1 / 2.4) - 0.055;
 }
 
 static void append_color(mk_buffer *yaml, const char *name, mk_vec4 linear)

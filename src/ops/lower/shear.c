@@ -52,7 +52,7 @@ static void factorise(const sheared_node *node, mk_vec3 scale, mk_vec3 shear, mk
         struct plane plane = planes[i];
         float divisor = mk_axis(scale, plane.from);
         double half = divisor != 0 ? mk_axis(shear, plane.element) / (2.0 * divisor) : 0;
-        double lean = -atan(half) / 2, mean = sqrt(1 + half * half);
+        double lean = -mk_atan(half) / 2, mean = sqrt(1 + half * half);
         mk_vec3 normal = mk_cross(unit_axis(plane.to), unit_axis(plane.from));
         *link = mk_transform_identity();
         link->rotation = mk_quat_mul(owed, mk_quat_from_axis_angle(normal, (float)(lean + MK_PI / 4)));
