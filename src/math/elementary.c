@@ -158,7 +158,7 @@ double mk_pow(double base, double exponent)
             power *= base;
         return exponent < 0 ? 1 / power : power;
     }
-    if (base < 0 && !is_whole)
+    if (base < 0 && isfinite(base) && !is_whole)
         return NAN;
     double size = fabs(base) == 1 ? 1 : mk_exp(exponent * mk_log(fabs(base)));
     return fabs(fmod(exponent, 2)) == 1 ? copysign(size, base) : size;
