@@ -21,7 +21,7 @@ static double clamp(double value, double least, double most)
 
 static double power_between(answer a, answer b)
 {
-    return log(a.bytes / b.bytes) / log(b.error / a.error);
+    return mk_log(a.bytes / b.bytes) / mk_log(b.error / a.error);
 }
 
 static double beyond(answer before, answer last, double aim)
@@ -30,15 +30,15 @@ static double beyond(answer before, answer last, double aim)
                        ? clamp(power_between(before, last), 0.02, 2)
                        : USUAL_POWER;
     double stride =
-        clamp(pow(last.bytes / aim, (last.bytes > aim ? 1 : -1) / power), SHORTEST_STRIDE, LONGEST_STRIDE);
+        clamp(mk_pow(last.bytes / aim, (last.bytes > aim ? 1 : -1) / power), SHORTEST_STRIDE, LONGEST_STRIDE);
     return clamp(last.bytes > aim ? last.error * stride : last.error / stride, FINEST_ERROR, COARSEST_ERROR);
 }
 
 // Never very near either end, as sizes come in steps.
 static double between(answer over, answer fits, double aim)
 {
-    double share = isfinite(over.bytes) ? log(over.bytes / aim) / log(over.bytes / fits.bytes) : 0.5;
-    return over.error * pow(fits.error / over.error, clamp(share, 0.15, 0.85));
+    double share = isfinite(over.bytes) ? mk_log(over.bytes / aim) / mk_log(over.bytes / fits.bytes) : 0.5;
+    return over.error * mk_pow(fits.error / over.error, clamp(share, 0.15, 0.85));
 }
 
 // To three digits, so that the last bits of log and pow, which differ between systems, decide nothing.
