@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import subprocess
 
 import numpy as np
@@ -53,3 +54,12 @@ def test_damage_is_an_error(meshkiln, tmp_path):
     assert "damaged" in meshkiln("info", wrap(tmp_path, data[:-20]), status=1).stderr
     boastful = data[:11] + b"\xff\xff\xff\xff\x07" + data[12:]
     assert "limit" in meshkiln("info", wrap(tmp_path, boastful), status=1).stderr
+
+
+def test_a_false_count_of_orientations_is_refused(meshkiln, tmp_path):
+    """Draco itself would decode them all, and then give the mesh."""
+    data = encode(tmp_path, "-cl", "7")
+    # The count, the bits that it counts, and then the range of the UVs.
+    (found,) = re.finditer(rb"[\x01-\x0c]\0\0\0.{3,6}\0\0\0\0\xff\x03\0\0", data, re.DOTALL)
+    boastful = data[: found.start()] + b"\0\0\x10\0" + data[found.start() + 4 :]
+    assert "damaged" in meshkiln("info", wrap(tmp_path, boastful), status=1).stderr

@@ -2,9 +2,12 @@
 #include "format/gltf/spec.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/entropy/symbol_decoding.h>
+#include <draco/compression/mesh/mesh_edgebreaker_decoder.h>
 #include <draco/compression/point_cloud/point_cloud_decoder.h>
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
+#include <stdexcept>
 
 namespace
 {
@@ -92,6 +95,58 @@ bool read_counts(draco::DecoderBuffer &buffer, uint32_t *triangles, uint32_t *ve
            draco::DecodeVarint(triangles, &buffer);
 }
 
+// Draco 1.5.5 believes the count of orientations that follows predicted UVs, and spends seconds on a false
+// one. It asks for an attribute's encoding data just after reading the method of prediction, which is the
+// last chance to look ahead.
+class WaryDecoder : public draco::MeshEdgebreakerDecoder
+{
+  public:
+    explicit WaryDecoder(const draco::DecoderBuffer &buffer) : stream(buffer)
+    {
+    }
+
+    const draco::MeshAttributeIndicesEncodingData *GetAttributeEncodingData(int attribute) const override
+    {
+        const auto *data = MeshEdgebreakerDecoder::GetAttributeEncodingData(attribute);
+        size_t values = data ? data->encoded_attribute_value_index_to_corner_map.size() : 0;
+        if (data && count_orientations(uint32_t(2 * values)) > size_t{mesh()->num_faces()} * 3)
+            throw std::range_error("orientations");
+        return data;
+    }
+
+  private:
+    const draco::DecoderBuffer &stream;
+
+    // 0 for other methods, and for damage that Draco will find by itself.
+    uint32_t count_orientations(uint32_t numbers) const
+    {
+        char method = stream.data_head()[-2];
+        bool portable = method == draco::MESH_PREDICTION_TEX_COORDS_PORTABLE;
+        if (!portable && method != draco::MESH_PREDICTION_TEX_COORDS_DEPRECATED)
+            return 0;
+        draco::DecoderBuffer ahead = stream;
+        uint8_t compressed = 0, number_size = 0;
+        std::vector<uint32_t> skipped(numbers);
+        if (!ahead.Decode(&compressed) ||
+            !(compressed ? draco::DecodeSymbols(numbers, 2, &ahead, skipped.data())
+                         : ahead.Decode(&number_size)))
+            return 0;
+        ahead.Advance(int64_t{numbers} * number_size);
+        uint32_t count = 0;
+        return (portable ? ahead.Decode(&count) : draco::DecodeVarint(&count, &ahead)) ? count : 0;
+    }
+};
+
+bool decode(draco::DecoderBuffer &buffer, draco::Mesh &mesh)
+{
+    draco::DecoderBuffer start = buffer;
+    draco::DracoHeader header{};
+    if (draco::PointCloudDecoder::DecodeHeader(&start, &header).ok() &&
+        header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING)
+        return WaryDecoder(buffer).Decode(draco::DecoderOptions(), &buffer, &mesh).ok();
+    return draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh).ok();
+}
+
 } // namespace
 
 bool mk_draco_peek(mk_bytes packed, uint32_t *triangles, uint32_t *vertices)
@@ -110,8 +165,9 @@ mk_status mk_draco_decode(mk_bytes packed, mk_draco_allocator *allocate, void *u
     try {
         draco::DecoderBuffer buffer;
         buffer.Init(static_cast<const char *>(packed.data), packed.size);
-        auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
-        return decoded.ok() && copy_mesh(*decoded.value(), {allocate, user}, *mesh) ? MK_OK : MK_ERROR_INPUT;
+        draco::Mesh decoded;
+        return decode(buffer, decoded) && copy_mesh(decoded, {allocate, user}, *mesh) ? MK_OK
+                                                                                      : MK_ERROR_INPUT;
     } catch (const std::bad_alloc &) {
         return MK_ERROR_MEMORY;
     } catch (const std::exception &) {
