@@ -101,3 +101,14 @@ def test_tangents_keep_their_side(meshkiln, tmp_path):
     start = back["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
     data = (tmp_path / back["buffers"][0]["uri"]).read_bytes()
     assert_near(np.frombuffer(data, "<f4", 12, start), np.ravel(tangents))
+
+
+def test_a_bone_is_listed_once_and_then_only_where_it_has_weights(meshkiln, tmp_path):
+    model, count = Model(), 20
+    bones = [model.add("nodes", {"name": f"Bone{i}", "translation": [i, 0, 0]}) for i in range(count)]
+    skin = model.add("skins", {"joints": bones})
+    for bone in bones:
+        node = model.mesh(JOINTS_0=[(bone, 0, 0, 0)] * 3, WEIGHTS_0=[(1, 0, 0, 0)] * 3)
+        model.json["nodes"][node]["skin"] = skin
+    assert_poses_survive(meshkiln, model.slide(bones[7]).save(tmp_path / "many.gltf"), [None, 0.5])
+    assert (tmp_path / "written.fbx").read_bytes().count(b"TransformLink") == 2 * count - 1

@@ -112,8 +112,14 @@ bool mk_fbx_write_skin(fbx_writer *writer, mk_pool *pool, uint32_t index, const 
     mk_fbx_close(writer->out);
     mk_fbx_connect(writer, id, geometry, NULL);
 
-    for (uint32_t joint = 0; joint < skin->joint_count; joint++)
-        write_cluster(writer, plan, id, skin->joints[joint], &skin->inverse_binds[joint], &clusters[joint]);
+    // A cluster with no weights only says where its bone was bound, which once is enough.
+    for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
+        fbx_node_plan *bone = &writer->nodes[skin->joints[joint]];
+        if (clusters[joint].points.count > 0 || !bone->has_cluster)
+            write_cluster(writer, plan, id, skin->joints[joint], &skin->inverse_binds[joint],
+                          &clusters[joint]);
+        bone->has_cluster = true;
+    }
     // Points with no weights follow the node, which this model has left.
     if (plan->home == FBX_AT_ROOT && clusters[skin->joint_count].points.count > 0)
         write_cluster(writer, plan, id, instance->node, &instance->offset, &clusters[skin->joint_count]);

@@ -40,6 +40,7 @@ typedef struct fbx_node_plan {
     bool lends_name;   // to `instance`, whose model stands in for it
     uint32_t top_bone; // the highest bone among it and its ancestors, or MK_NONE
     uint32_t instance; // the one on its model, or that it lends its name to
+    bool has_cluster;  // one has been written
     bool is_bound;     // a skin has settled `bind`
     mk_affine bind;    // its place in the world in the bind pose
 } fbx_node_plan;
