@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = [
-    "platform", "base", "math", "kernel", "scene", "eval", "ops", "dress", "format", "image",
+    "platform", "base", "math", "kernel", "scene", "eval", "ops", "dress", "image", "format",
     "options", "bake", "kits", "playback", "load", "pipeline",
 ]
 PUBLIC_ONLY = ("cli", "examples", "demo", "include")
@@ -20,7 +20,7 @@ PLATFORM_FILES = ("src/platform/", "cli/platform")
 PORTABLE_HEADER = re.compile(
     r"(assert|ctype|float|inttypes|limits|math|setjmp|std(align|arg|atomic|bool|def|int|io|lib)|string)\.h"
     r"|(arm_neon|[ei]mmintrin|wasm_simd128)\.h"
-    r"|(jansson|libdeflate|meshoptimizer|openexr|png|utf8proc|zlib)\.h|(draco|meshkiln)/.*"
+    r"|(jansson|libdeflate|meshoptimizer|openexr|png|utf8proc|zlib)\.h|(draco|meshkiln|stb)/.*"
     r"|\w+"  # C++'s own
 )
 ANGLED_INCLUDE = re.compile(r"^\s*#\s*include\s*<([^>]+)>", re.MULTILINE)

@@ -17,8 +17,9 @@ typedef struct search {
     MK_ARRAY(const char *) fences;  // resolved; a file must be under one of them
 
     // The search by name.
-    const char *wanted, *best;
-    uint32_t best_shared, searched;
+    MK_ARRAY(const char *) wanted; // the earlier are preferred
+    const char *best;
+    uint32_t best_shared, best_wanted, searched;
 } search;
 
 static char *resolve(search *s, const char *path)
@@ -96,10 +97,14 @@ static bool consider(search *s, const char *folder, const char *entry)
     const char *folded = path ? mk_fold_name(s->job, &s->pool, path) : NULL;
     if (!folded)
         return false;
-    uint32_t shared = shared_names(folded, s->wanted);
-    if (shared > s->best_shared && mk_file_exists(s->job, path) && is_fenced_in(s, path)) {
-        s->best = path;
-        s->best_shared = shared;
+    for (uint32_t i = 0; i < s->wanted.count; i++) {
+        uint32_t shared = shared_names(folded, s->wanted.items[i]);
+        bool better = shared > s->best_shared || (shared == s->best_shared && i < s->best_wanted);
+        if (better && mk_file_exists(s->job, path) && is_fenced_in(s, path)) {
+            s->best = path;
+            s->best_shared = shared;
+            s->best_wanted = i;
+        }
     }
     if (entry[0] == '.' || ++s->searched >= MOST_ENTRIES_SEARCHED || !mk_is_folder(path) ||
         !is_fenced_in(s, path))
@@ -109,11 +114,14 @@ static bool consider(search *s, const char *folder, const char *entry)
 
 // Windows ignores case, and macOS spells accents its own way. Of the files with that name, the one whose
 // folders agree best with the reference wins, and then, as the search is breadth first, the nearest.
-static const char *find_by_name(search *s, const char *reference)
+static const char *find_by_name(search *s)
 {
-    const char *tidy = mk_path_normalise(s->job, &s->pool, reference);
-    s->wanted = tidy ? mk_fold_name(s->job, &s->pool, tidy) : NULL;
-    bool ok = s->wanted != NULL;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < s->wanted.count; i++) {
+        const char *tidy = mk_path_normalise(s->job, &s->pool, s->wanted.items[i]);
+        s->wanted.items[i] = tidy ? mk_fold_name(s->job, &s->pool, tidy) : NULL;
+        ok = s->wanted.items[i] != NULL;
+    }
     for (uint32_t next = 0; ok && next < s->folders.count && s->searched < MOST_ENTRIES_SEARCHED; next++) {
         const char *folder = s->folders.items[next];
         const char **entries = NULL;
@@ -132,8 +140,23 @@ static bool is_remote(const char *reference)
     return scheme > 1 && strncmp(reference + scheme, "://", 3) == 0 && strncmp(reference, "file:", 5) != 0;
 }
 
-bool mk_find_asset(mk_job *job, mk_pool *pool, const mk_asset_scope *scope, const char *reference,
-                   const char **path)
+static const char *find(search *s, const char *reference, const char *const *extensions)
+{
+    int stem = (int)(strlen(reference) - strlen(mk_path_extension(reference)));
+    const char *found = NULL;
+    for (; *extensions && !found; extensions++) {
+        const char *name =
+            **extensions ? mk_format(s->job, &s->pool, "%.*s%s", stem, reference, *extensions) : reference;
+        if (!name || !MK_PUSH(s->job, &s->pool, &s->wanted, name))
+            return NULL;
+        found = find_by_tail(s, name);
+    }
+    return found || s->job->context.open_file || mk_job_failed(s->job) ? found : find_by_name(s);
+}
+
+// An empty extension stands for the reference's own.
+bool mk_find_asset_by_stem(mk_job *job, mk_pool *pool, const mk_asset_scope *scope, const char *reference,
+                           const char *const *extensions, const char **path)
 {
     enum {
         LONGEST_REFERENCE = 1024
@@ -146,11 +169,15 @@ bool mk_find_asset(mk_job *job, mk_pool *pool, const mk_asset_scope *scope, cons
     if (slashed && strlen(slashed) <= LONGEST_REFERENCE && add_folders(&s, scope)) {
         for (char *c = slashed; *c; c++)
             *c = (char)(*c == '\\' ? '/' : *c);
-        const char *found = find_by_tail(&s, slashed);
-        if (!found && !job->context.open_file && !mk_job_failed(job) && *mk_path_name(slashed))
-            found = find_by_name(&s, slashed);
+        const char *found = *mk_path_name(slashed) ? find(&s, slashed, extensions) : NULL;
         *path = found ? mk_format(job, pool, "%s", found) : NULL;
     }
     mk_pool_free(&s.pool);
     return !mk_job_failed(job);
+}
+
+bool mk_find_asset(mk_job *job, mk_pool *pool, const mk_asset_scope *scope, const char *reference,
+                   const char **path)
+{
+    return mk_find_asset_by_stem(job, pool, scope, reference, (const char *const[]){"", NULL}, path);
 }

@@ -51,6 +51,9 @@ typedef struct mk_asset_scope {
 // Backslashes are separators, and URLs are never found. `*path` is NULL when it is absent, which is no error.
 bool mk_find_asset(mk_job *job, mk_pool *pool, const mk_asset_scope *scope, const char *reference,
                    const char **path);
+// The same, for a file whose name ends in one of `extensions` instead. The list ends with NULL.
+bool mk_find_asset_by_stem(mk_job *job, mk_pool *pool, const mk_asset_scope *scope, const char *reference,
+                           const char *const *extensions, const char **path);
 
 // As mk_fail, but names `path` and leaves the job's own file and place alone, so workers may use it.
 MK_PRINTF(4)

@@ -6,19 +6,39 @@
 
 #include <math.h>
 
-json_t *mk_json_parse(mk_job *job, mk_bytes text)
+static json_t *parse(mk_job *job, mk_bytes text, size_t flags)
 {
     if (!mk_decode_text(job, NULL, text, NULL, &text))
         return NULL;
     json_error_t problem;
     void *locale = mk_os_use_c_locale();
-    json_t *value = json_loadb(text.data ? text.data : "", text.size, JSON_ALLOW_NUL, &problem);
+    json_t *value = json_loadb(text.data ? text.data : "", text.size, JSON_ALLOW_NUL | flags, &problem);
     mk_os_restore_locale(locale);
     if (!value) {
         char place[64];
         mk_print(place, sizeof place, "line %d, column %d", problem.line, problem.column);
         (void)mk_fail_at(job, MK_ERROR_INPUT, place, "not valid JSON: %s", problem.text);
     }
+    return value;
+}
+
+json_t *mk_json_parse(mk_job *job, mk_bytes text)
+{
+    return parse(job, text, 0);
+}
+
+json_t *mk_json_parse_foreign(mk_job *job, mk_pool *pool, mk_bytes text, const char *encoding)
+{
+    if (mk_is_utf8(text))
+        return parse(job, text, JSON_DECODE_INT_AS_REAL);
+    if (!mk_decode_text(job, pool, text, encoding, &text))
+        return NULL;
+    const char *valid = mk_name_copy_n(job, pool, text.data, text.size);
+    json_t *value = valid ? parse(job, (mk_bytes){valid, strlen(valid)}, JSON_DECODE_INT_AS_REAL) : NULL;
+    if (value && !encoding)
+        mk_warn(
+            job, "text-encoding",
+            "some text is not UTF-8; name the file's encoding with --text-encoding, such as CP932 or CP1252");
     return value;
 }
 

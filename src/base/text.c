@@ -71,6 +71,19 @@ const char *mk_path_from_text(mk_job *job, mk_pool *pool, const char *text)
     return mk_buffer_text(&path);
 }
 
+bool mk_is_utf8(mk_bytes text)
+{
+    const utf8proc_uint8_t *bytes = text.data;
+    utf8proc_ssize_t size = 1;
+    for (size_t at = 0; at < text.size && size > 0; at += (size_t)size) {
+        utf8proc_int32_t character;
+        size = bytes[at] < 0x80
+                   ? 1
+                   : utf8proc_iterate(bytes + at, (utf8proc_ssize_t)(text.size - at), &character);
+    }
+    return size > 0;
+}
+
 char *mk_format(mk_job *job, mk_pool *pool, const char *format, ...)
 {
     mk_buffer buffer = mk_buffer_make(job, pool);

@@ -13,6 +13,8 @@ const char *mk_path_to_text(mk_job *job, mk_pool *pool, const char *path);
 const char *mk_path_from_text(mk_job *job, mk_pool *pool, const char *text);
 MK_PRINTF(3) char *mk_format(mk_job *job, mk_pool *pool, const char *format, ...);
 
+bool mk_is_utf8(mk_bytes text);
+
 // A file's text as UTF-8, with no byte-order mark. With no `encoding` (an iconv name), the bytes are passed
 // through, and mk_name_copy deals with any that are not UTF-8.
 bool mk_decode_text(mk_job *job, mk_pool *pool, mk_bytes raw, const char *encoding, mk_bytes *text);

@@ -39,17 +39,13 @@ char *mk_raw_name(mk_job *job, mk_pool *pool, const char *text, size_t length)
 
 bool mk_check_encoding(mk_job *job, mk_pool *pool, const char *name, bool *warned)
 {
-    const char *c = name;
-    while (*c && (unsigned char)*c < 0x80)
-        c++;
-    if (*warned || !*c)
+    if (*warned || mk_is_utf8((mk_bytes){name, strlen(name)}))
         return true;
     const char *valid = mk_name_copy(job, pool, name);
-    if (valid && strcmp(valid, name) != 0) {
+    if (valid)
         mk_warn(job, "text-encoding",
                 "'%s' is not UTF-8; name the file's encoding with --text-encoding, such as CP932 or CP1252",
                 valid);
-        *warned = true;
-    }
+    *warned = true;
     return valid != NULL;
 }

@@ -1,4 +1,4 @@
-// What the text formats from before Unicode, OBJ, .x and BVH, have in common.
+// What the formats from before Unicode, OBJ, .x, BVH and FBX, have in common.
 #ifndef MK_FORMAT_LEGACY_TEXT_H
 #define MK_FORMAT_LEGACY_TEXT_H
 

@@ -152,6 +152,16 @@ static bool stage_images(mk_job *job, mk_pool *pool, const mk_kit *kit, mk_kit_m
     return true;
 }
 
+// Without the map that masked its glow, the whole surface would shine.
+static bool put_out_glow(mk_job *job, mk_pool *pool, mk_kit_material *material)
+{
+    mk_material *dark = MK_COPY(job, pool, mk_material, material->source, 1);
+    if (dark)
+        dark->emissive = mk_v3(0, 0, 0);
+    material->source = dark;
+    return dark != NULL;
+}
+
 const mk_kit_material *mk_kit_materials(mk_job *job, mk_pool *pool, const mk_kit *kit)
 {
     static const mk_texture IN_PLACE = {.scale = {1, 1}};
@@ -162,6 +172,9 @@ const mk_kit_material *mk_kit_materials(mk_job *job, mk_pool *pool, const mk_kit
             return NULL;
         if (!materials[i].placement)
             materials[i].placement = &IN_PLACE;
+        if (materials[i].source->textures[MK_TEXTURE_EMISSIVE].image != MK_NONE &&
+            !materials[i].images[MK_TEXTURE_EMISSIVE] && !put_out_glow(job, pool, &materials[i]))
+            return NULL;
     }
     return materials;
 }

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "format/cache/cache.h"
 #include "load/load.h"
+#include "load/mend.h"
 #include "ops/normals.h"
 
 static mk_transform file_space(const mk_load_options *options)
@@ -39,12 +40,17 @@ mk_scene *mk_load_file(mk_job *job, const char *path, const mk_bytes *contents,
                                contents ? *contents : (mk_bytes){0},
                                {path, options->asset_roots, options->asset_root_count},
                                options,
-                               mk_read_cache};
-    bool done = mk_progress(job, "reading", 0) && read_scene(job, &pool, request, contents != NULL, scene);
+                               mk_read_cache,
+                               &(mk_image_log){.pool = &pool}};
+    bool done = mk_progress(job, "reading", 0) && read_scene(job, &pool, request, contents != NULL, scene) &&
+                mk_scene_drop_unused_images(job, &pool, scene);
     mk_pool_free(&pool);
 
     mk_job_enter_file(job, path);
-    done = done && mk_scene_validate(job, scene, options->allow_nan) && mk_add_missing_normals(job, scene);
+    done = done && (options->allow_nan || mk_mend_shading(job, scene)) &&
+           mk_scene_validate(job, scene, options->allow_nan) && mk_add_missing_normals(job, scene);
+    if (done)
+        mk_warn_of_black_colors(job, scene);
     mk_transform space = file_space(options);
     if (done && mk_lacks_space(path) && (options->up != MK_UP_Y || space.scale.x != 1))
         done = scene->file_axes_in_root = mk_scene_insert_root(job, scene, "Space", space);

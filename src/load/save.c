@@ -28,7 +28,7 @@ bool mk_write_model(mk_job *job, mk_output *output, const char *name, const mk_s
         mk_warn(job, "option-ignored", "--binary and --flatten are for .x files, and are ignored");
     mk_scene *lowered =
         kind->holds_one_pose ? frozen_for_obj(job, scene) : mk_lower(job, scene, kind->lowering);
-    bool done = lowered && kind->write(job, &request, lowered);
+    bool done = lowered && mk_convert_images(job, lowered) && kind->write(job, &request, lowered);
     mk_scene_destroy(lowered);
     return done;
 }

@@ -1,6 +1,7 @@
 #include "pipeline/bake_scene.h"
 
 #include "bake/tracks.h"
+#include "format/format.h"
 #include "ops/correct.h"
 #include "ops/select.h"
 #include "ops/simplify.h"
@@ -58,5 +59,5 @@ bool mk_prepare_scene(mk_job *job, mk_pool *pool, mk_scene *scene, const mk_bake
     for (uint32_t s = 0, node; s < options->socket_count; s++)
         if (!mk_find_socket(job, scene, options->sockets[s], &node))
             return false;
-    return simplify(job, scene, options, outfits);
+    return simplify(job, scene, options, outfits) && mk_convert_images(job, scene);
 }

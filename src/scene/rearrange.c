@@ -251,7 +251,7 @@ static bool drop_unused_materials(mk_job *job, mk_pool *scratch, mk_scene *scene
     return !mk_job_failed(job);
 }
 
-static bool drop_unused_images(mk_job *job, mk_pool *scratch, mk_scene *scene)
+bool mk_scene_drop_unused_images(mk_job *job, mk_pool *scratch, mk_scene *scene)
 {
     uint32_t *map = unmarked(job, scratch, scene->images.count);
     if (!map)
@@ -277,7 +277,7 @@ bool mk_scene_drop_unused(mk_job *job, mk_scene *scene)
 {
     mk_pool scratch = mk_pool_make(job);
     bool done = drop_unused_geometry(job, &scratch, scene) && drop_unused_materials(job, &scratch, scene) &&
-                drop_unused_images(job, &scratch, scene);
+                mk_scene_drop_unused_images(job, &scratch, scene);
     mk_pool_free(&scratch);
     return done;
 }

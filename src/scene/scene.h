@@ -132,6 +132,8 @@ bool mk_scene_replace_clip(mk_scene *scene, uint32_t index, const mk_clip *clip)
 bool mk_scene_keep_instances(mk_job *job, mk_scene *scene, const bool *keep);
 // Removes the meshes, skins, materials and images that no instance uses.
 bool mk_scene_drop_unused(mk_job *job, mk_scene *scene);
+// Only the images that no material uses.
+bool mk_scene_drop_unused_images(mk_job *job, mk_pool *scratch, mk_scene *scene);
 // Puts a new node 0 above all the roots.
 bool mk_scene_insert_root(mk_job *job, mk_scene *scene, const char *name, mk_transform rest);
 

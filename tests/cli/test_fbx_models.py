@@ -290,3 +290,13 @@ def test_version_6100_instances_by_attribute_name(meshkiln):
     copy = file.node("Copy", subtype="Mesh", Lcl_Translation=(0, 0, 1))
     copy.fill(NodeAttributeName=Name("Geometry", "Shared"))
     assert_near(pose(meshkiln, file).positions[:, 2], [0, 0, 0, 1, 1, 1])
+
+
+def test_a_lod_group_gives_its_first_level(meshkiln):
+    file = File()
+    group = file.node("Rock", subtype="LodGroup")
+    for level in range(3):
+        file.mesh(parent=file.node(f"LOD{level}", group), Lcl_Translation=(0, 0, level + 1))
+    posed = pose(meshkiln, file)
+    assert_near(posed.positions[:, 2], [1, 1, 1])
+    assert "3 levels" in posed.warnings

@@ -21,6 +21,7 @@ from rigs import STRIDE, humanoid
 
 MOST_BYTES = 24000
 TESTS = ["gltf", "fbx_animation", "fbx_models", "x_read", "x_write", "obj", "bvh", "lock_feet", "caches"]
+TESTS += ["textures", "materials", "tolerance"]
 PARSERS = {
     "gltf": "format/gltf/*",
     "fbx": "format/fbx/*",

@@ -5,12 +5,27 @@
 
 #define NEWER_TICKS_PER_SECOND 141120000.0
 
-static fbx_author find_author(const fbx_tree *tree)
+// Some programs name themselves only in the second of these.
+static fbx_text find_creator(const fbx_tree *tree)
 {
-    const fbx_record *header = mk_fbx_child(&tree->root, "FBXHeaderExtension");
-    fbx_text creator = fbx_child_string(header, "Creator");
-    if (fbx_starts_with(creator, "Blender") ||
-        fbx_starts_with(fbx_child_string(&tree->root, "Creator"), "Blender"))
+    fbx_text outer = fbx_child_string(&tree->root, "Creator");
+    fbx_text inner = fbx_child_string(mk_fbx_child(&tree->root, "FBXHeaderExtension"), "Creator");
+    return fbx_starts_with(outer, "Blender") ? outer : inner;
+}
+
+// Before 2.8, Blender's ReflectionFactor meant a mirror coating, and its ASCII exporter always wrote 1.
+static bool is_old_blender(fbx_text creator)
+{
+    size_t at = 0;
+    while (at < creator.size && (creator.data[at] < '0' || creator.data[at] > '9'))
+        at++;
+    double version = 0;
+    return mk_parse_double(creator.data + at, creator.data + creator.size, &version) && version < 2.8;
+}
+
+static fbx_author find_author(fbx_text creator)
+{
+    if (fbx_starts_with(creator, "Blender"))
         return FBX_BY_BLENDER;
     return fbx_starts_with(creator, "meshkiln") ? FBX_BY_MESHKILN : FBX_BY_ANOTHER;
 }
@@ -45,7 +60,10 @@ static double find_frame_rate(const fbx_reader *reader)
 
 static void read_settings(fbx_reader *reader)
 {
-    reader->author = find_author(&reader->tree);
+    fbx_text creator = find_creator(&reader->tree);
+    reader->author = find_author(creator);
+    reader->has_metalness =
+        reader->author == FBX_BY_MESHKILN || (reader->author == FBX_BY_BLENDER && !is_old_blender(creator));
     reader->ticks_per_second = find_ticks_per_second(&reader->tree);
     reader->frame_rate = find_frame_rate(reader);
     double centimetres = mk_fbx_scalar(reader, &reader->graph.settings, "UnitScaleFactor", 1);

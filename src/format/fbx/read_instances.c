@@ -79,12 +79,37 @@ static bool add_instances(fbx_reader *reader, fbx_object *model)
     return true;
 }
 
+// A LOD group shows one child at a time, the finest first. Marks the nodes of the others.
+static bool mark_coarser_levels(fbx_reader *reader, const fbx_object *group, bool *skipped)
+{
+    uint32_t levels = 0;
+    FBX_EACH_SOURCE (link, group, FBX_MODEL, NULL) {
+        if (reader->scene->nodes.items[link->source->index].parent == group->index && levels++ > 0)
+            skipped[link->source->index] = true;
+    }
+    if (levels > 1)
+        mk_warn(reader->job, "choice-guessed", "of the %u levels of LOD group '%s', only the first is read",
+                levels, reader->scene->nodes.items[group->index].name);
+    return mk_fbx_visit_object(&reader->tree, group);
+}
+
 bool mk_fbx_read_instances(fbx_reader *reader)
 {
-    if (!mk_fbx_dictionary_init(&reader->tree, &reader->named_geometries, reader->models.count))
+    bool *skipped = MK_NEW(reader->job, reader->pool, bool, reader->models.count);
+    if (!skipped || !mk_fbx_dictionary_init(&reader->tree, &reader->named_geometries, reader->models.count))
         return false;
-    for (uint32_t node = 0; node < reader->models.count; node++)
-        if (reader->models.items[node] && !add_instances(reader, reader->models.items[node]))
+    for (uint32_t node = 0; node < reader->models.count; node++) {
+        fbx_object *model = reader->models.items[node];
+        uint32_t parent = reader->scene->nodes.items[node].parent;
+        skipped[node] |= parent != MK_NONE && skipped[parent];
+        if (!model)
+            continue;
+        // Version 6100 may keep here a mesh that other models show.
+        if (skipped[node])
+            embedded_geometry(reader, model);
+        else if (!add_instances(reader, model) ||
+                 (fbx_is(model->type, "LodGroup") && !mark_coarser_levels(reader, model, skipped)))
             return false;
+    }
     return true;
 }

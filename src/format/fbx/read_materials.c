@@ -1,11 +1,21 @@
 // Lambert and Phong materials, and the colours and maps of Maya's and 3ds Max's physical ones.
 #include "format/fbx/reader.h"
 
+#include "format/maps.h"
+
 typedef MK_ARRAY(fbx_object *) object_list;
+
+// Maps that a scene's material has no role for.
+enum {
+    BUMP_MAP = MK_TEXTURE_ROLES,
+    OPACITY_MAP,
+    TRANSMISSION_MAP,
+    MAPS,
+};
 
 static const struct {
     const char *property;
-    mk_texture_role role;
+    unsigned role;
 } texture_roles[] = {
     {"DiffuseColor", MK_TEXTURE_BASE_COLOR},
     {"Maya|baseColor", MK_TEXTURE_BASE_COLOR},
@@ -13,7 +23,6 @@ static const struct {
     {"3dsMax|Parameters|base_color_map", MK_TEXTURE_BASE_COLOR},
     {"3dsMax|main|base_color_map", MK_TEXTURE_BASE_COLOR},
     {"NormalMap", MK_TEXTURE_NORMAL},
-    {"Maya|normalCamera", MK_TEXTURE_NORMAL},
     {"Maya|TEX_normal_map", MK_TEXTURE_NORMAL},
     {"3dsMax|main|norm_map", MK_TEXTURE_NORMAL},
     {"EmissiveColor", MK_TEXTURE_EMISSIVE},
@@ -23,6 +32,16 @@ static const struct {
     {"3dsMax|main|emit_color_map", MK_TEXTURE_EMISSIVE},
     {"Maya|TEX_ao_map", MK_TEXTURE_OCCLUSION},
     {"3dsMax|main|ao_map", MK_TEXTURE_OCCLUSION},
+    {"Bump", BUMP_MAP},
+    {"Maya|normalCamera", BUMP_MAP},
+    {"3dsMax|Parameters|bump_map", BUMP_MAP},
+    {"TransparentColor", OPACITY_MAP},
+    {"TransparencyFactor", OPACITY_MAP},
+    {"Maya|opacity", OPACITY_MAP},
+    {"3dsMax|Parameters|cutout_map", OPACITY_MAP},
+    {"3dsMax|main|opacity_map", OPACITY_MAP},
+    {"Maya|transmission", TRANSMISSION_MAP},
+    {"3dsMax|Parameters|transparency_map", TRANSMISSION_MAP},
 };
 
 static float within_one(double value)
@@ -53,8 +72,11 @@ static mk_vec3 color_of(const fbx_record *property, double fallback, double fact
 // opacity.
 static float read_opacity(const fbx_reader *reader, const fbx_object *object)
 {
-    mk_vec3 through = color_of(mk_fbx_property(&reader->graph, object, "TransparentColor"), 0,
-                               mk_fbx_scalar(reader, object, "TransparencyFactor", 0));
+    bool factor_alone =
+        FIRST_OF(reader, object, "TransparencyFactor") && !FIRST_OF(reader, object, "TransparentColor");
+    mk_vec3 through =
+        color_of(factor_alone ? NULL : mk_fbx_property(&reader->graph, object, "TransparentColor"),
+                 factor_alone, mk_fbx_scalar(reader, object, "TransparencyFactor", 0));
     double opacity = 1 - (through.x + through.y + through.z) / 3;
     return within_one(fbx_component(FIRST_OF(reader, object, "Opacity"), 0, opacity > 0 ? opacity : 1));
 }
@@ -89,7 +111,7 @@ static void read_finish(const fbx_reader *reader, const fbx_object *object, mk_m
     material->roughness = within_one(fbx_component(roughness, 0, 1 - sqrt(fmax(shininess, 0)) / 10));
     const fbx_record *metallic = FIRST_OF(reader, object, "Maya|metalness", "Maya|metallic",
                                           "3dsMax|Parameters|metalness", "3dsMax|main|metalness");
-    if (reader->author == FBX_BY_BLENDER || reader->author == FBX_BY_MESHKILN)
+    if (reader->has_metalness)
         metallic = FIRST_OF(reader, object, "ReflectionFactor");
     material->metallic = within_one(fbx_component(metallic, 0, 0));
 }
@@ -99,24 +121,45 @@ static bool is_texture(const fbx_object *object)
     return object->kind == FBX_TEXTURE || object->kind == FBX_LAYERED_TEXTURE;
 }
 
-static bool read_map(fbx_reader *reader, const fbx_link *link, const mk_mesh *mesh, mk_material *material)
+static bool read_map(fbx_reader *reader, const fbx_link *link, const mk_mesh *mesh, mk_material *material,
+                     mk_texture maps[MAPS])
 {
     for (size_t i = 0; i < MK_COUNT(texture_roles); i++) {
-        mk_texture *texture = &material->textures[texture_roles[i].role];
-        if (fbx_is(link->property, texture_roles[i].property))
-            return texture->image != MK_NONE || mk_fbx_read_texture(reader, link->source, mesh, texture);
-    }
-    if (fbx_is(link->property, "TransparentColor") || fbx_is(link->property, "TransparencyFactor")) {
-        material->alpha_mode = MK_ALPHA_BLEND; // nearly always the alpha of the colour's own texture
-        return true;
+        if (!fbx_is(link->property, texture_roles[i].property))
+            continue;
+        if (texture_roles[i].role == OPACITY_MAP)
+            material->alpha_mode = MK_ALPHA_BLEND;
+        mk_texture *texture = &maps[texture_roles[i].role];
+        return texture->image != MK_NONE || mk_fbx_read_texture(reader, link->source, mesh, texture);
     }
     const char *property = mk_fbx_name(reader, link->property);
     if (property && mk_fbx_notice(reader, FBX_NOTICE_OTHER_MAP))
         mk_warn(reader->job, "texture-dropped",
-                "only colour, normal, emission and occlusion textures are kept, so others such as the %s of "
+                "only colour, opacity, normal, emission and occlusion textures are kept, so others such as "
+                "the %s of "
                 "'%s' are dropped",
                 property, material->name);
     return property != NULL;
+}
+
+static bool apply_other_maps(fbx_reader *reader, const fbx_object *object, const mk_texture maps[MAPS],
+                             mk_material *material)
+{
+    mk_job *job = reader->job;
+    const mk_read_request *request = reader->request;
+    bool cut_out = maps[OPACITY_MAP].image != MK_NONE;
+    // As with colours, the map replaces the value.
+    if (cut_out && material->base_color.w == 0 && reader->author != FBX_BY_MESHKILN)
+        material->base_color.w = 1;
+    // Exporters also put a physical material's transmission in its Phong opacity.
+    const fbx_record *clear = FIRST_OF(reader, object, "Maya|transmission", "3dsMax|Parameters|transparency");
+    float transmission = maps[TRANSMISSION_MAP].image != MK_NONE ? 1 : within_one(fbx_component(clear, 0, 0));
+    if (transmission > 0)
+        material->base_color.w = 1;
+    return mk_apply_bump_map(job, request, reader->scene, &maps[BUMP_MAP], material) &&
+           (!cut_out || mk_apply_opacity_map(job, request, reader->scene, &maps[OPACITY_MAP], material)) &&
+           mk_apply_transmission(job, request, reader->scene, &maps[TRANSMISSION_MAP], transmission,
+                                 material);
 }
 
 // The mesh is the first that uses it, and says which UV set a name means.
@@ -126,11 +169,17 @@ static bool read_material(fbx_reader *reader, fbx_object *object, const mk_mesh 
     material.name = mk_fbx_name(reader, object->name);
     if (!material.name || !mk_fbx_visit_object(&reader->tree, object))
         return false;
+    mk_texture maps[MAPS];
+    for (unsigned i = 0; i < MAPS; i++)
+        maps[i] = mk_no_texture();
     for (const fbx_link *link = object->sources; link; link = link->next_source)
-        if (is_texture(link->source) && !read_map(reader, link, mesh, &material))
+        if (is_texture(link->source) && !read_map(reader, link, mesh, &material, maps))
             return false;
+    memcpy(material.textures, maps, sizeof material.textures);
     read_colors(reader, object, &material);
     read_finish(reader, object, &material);
+    if (!apply_other_maps(reader, object, maps, &material))
+        return false;
     object->index = mk_scene_push_material(reader->job, reader->scene, &material);
     return object->index != MK_NONE;
 }

@@ -152,6 +152,13 @@ bool mk_fbx_read_texture(fbx_reader *reader, const fbx_object *object, const mk_
                     "only the first layer of a layered texture on '%s' is kept", mesh->name);
         object = first->source;
     }
+    // 3ds Max wraps a picture in a Normal Bump, and Maya in a bump node. Neither has a file of its own.
+    const fbx_object *wrapped = fbx_first_source(object, FBX_TEXTURE, NULL);
+    if (wrapped && any_name(object->record).size == 0 && !fbx_first_source(object, FBX_VIDEO, NULL)) {
+        if (!mk_fbx_visit_object(&reader->tree, object))
+            return false;
+        object = wrapped;
+    }
     const char *uv_set = mk_fbx_name(reader, mk_fbx_text(reader, object, "UVSet"));
     if (!uv_set || !mk_fbx_visit_object(&reader->tree, object))
         return false;

@@ -82,6 +82,8 @@ typedef struct fbx_reader {
     fbx_graph graph;
 
     fbx_author author;
+    bool has_metalness; // in ReflectionFactor
+    bool warned_of_encoding;
     double metres; // in one of the file's units
     double ticks_per_second;
     double frame_rate;

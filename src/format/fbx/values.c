@@ -2,6 +2,7 @@
 #include "format/fbx/reader.h"
 
 #include "base/text.h"
+#include "format/legacy_text.h"
 
 bool mk_fbx_notice(fbx_reader *reader, fbx_notice notice)
 {
@@ -34,6 +35,11 @@ const char *mk_fbx_name(fbx_reader *reader, fbx_text text)
     if (reader->tree.binary && encoding &&
         !mk_decode_text(reader->job, reader->pool, bytes, encoding, &bytes))
         return NULL;
+    if (!reader->warned_of_encoding && !mk_is_utf8(bytes)) {
+        const char *raw = mk_raw_name(reader->job, reader->pool, bytes.data, bytes.size);
+        if (!raw || !mk_check_encoding(reader->job, reader->pool, raw, &reader->warned_of_encoding))
+            return NULL;
+    }
     char *name = mk_name_copy_n(reader->job, reader->pool, bytes.data, bytes.size);
     if (name && !reader->tree.binary)
         unescape(name);

@@ -76,6 +76,7 @@ static bool open_sparse(mk_gltf_reader *reader, uint32_t index, const json_t *sp
     accessor->sparse_count = indices.count;
     accessor->sparse_indices = list;
     accessor->sparse_values = values.data;
+    accessor->sparse_stride = values.stride;
     return true;
 }
 
@@ -122,6 +123,16 @@ bool mk_gltf_open_accessor(mk_gltf_reader *reader, const json_t *index, const ch
         return false;
     mk_at(reader->job, kind, number);
     return true;
+}
+
+bool mk_gltf_is_empty_accessor(const mk_gltf_reader *reader, const json_t *index)
+{
+    double number = json_is_number(index) ? json_number_value(index) : -1;
+    if (number < 0 || number >= mk_gltf_count(reader, MK_GLTF_ACCESSORS))
+        return false;
+    const json_t *count =
+        json_object_get(json_array_get(reader->tables[MK_GLTF_ACCESSORS], (size_t)number), "count");
+    return json_is_number(count) && json_number_value(count) == 0;
 }
 
 bool mk_gltf_expect_width(mk_gltf_reader *reader, const mk_gltf_accessor *accessor, const char *what,
@@ -181,7 +192,7 @@ void mk_gltf_copy_floats(const mk_gltf_accessor *accessor, void *floats, uint32_
             convert_element(accessor, accessor->data + i * accessor->stride, out + i * pitch);
     }
     for (size_t i = 0; i < accessor->sparse_count; i++)
-        convert_element(accessor, accessor->sparse_values + i * size,
+        convert_element(accessor, accessor->sparse_values + i * accessor->sparse_stride,
                         out + (size_t)accessor->sparse_indices[i] * pitch);
 }
 

@@ -46,7 +46,8 @@ bool mk_gltf_open(mk_gltf_reader *reader)
     mk_bytes file = reader->request->contents, json = file;
     if (file.size >= 4 && word_at(file, 0) == MK_GLB_MAGIC && !split_chunks(reader, file, &json))
         return false;
-    reader->root = mk_json_parse(reader->job, json);
+    reader->root =
+        mk_json_parse_foreign(reader->job, reader->pool, json, reader->request->options->text_encoding);
     return reader->root != NULL;
 }
 

@@ -13,6 +13,7 @@ static const char *const read_extensions[] = {
     "KHR_draco_mesh_compression",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -25,19 +26,12 @@ static const char *const read_extensions[] = {
 
 // These are known to move no vertex, so a file is usable even if it says that it requires them.
 static const char *const shading_extensions[] = {
-    "KHR_lights_punctual",
-    "KHR_materials_anisotropy",
-    "KHR_materials_clearcoat",
-    "KHR_materials_diffuse_transmission",
-    "KHR_materials_dispersion",
-    "KHR_materials_ior",
-    "KHR_materials_iridescence",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_variants",
-    "KHR_materials_volume",
-    NULL,
+    "KHR_lights_punctual",       "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",   "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",  "KHR_materials_ior",
+    "KHR_materials_iridescence", "KHR_materials_sheen",
+    "KHR_materials_specular",    "KHR_materials_variants",
+    "KHR_materials_volume",      NULL,
 };
 
 static const char *const avatar_extensions[] = {"VRM", "VRMC_vrm", NULL};

@@ -152,6 +152,10 @@ static bool add_weight_tracks(clip_reader *clips, target to, const float *output
 static bool add_tracks(clip_reader *clips, target to, const json_t *sampler, mk_curve curve)
 {
     mk_gltf_reader *reader = clips->reader;
+    if (mk_gltf_is_empty_accessor(reader, json_object_get(sampler, "output"))) {
+        mk_warn(reader->job, "data-malformed", "a sampler has no output values, and is left out");
+        return true;
+    }
     curve.width = mk_channel_width(to.channel);
     uint32_t count;
     float *output = mk_gltf_read_floats(reader, reader->pool, json_object_get(sampler, "output"), "output",

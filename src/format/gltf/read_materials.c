@@ -1,6 +1,8 @@
 // Materials, with the textures, samplers and images that they use.
 #include "format/gltf/reader.h"
 
+#include "format/maps.h"
+
 #include <string.h>
 
 typedef struct material_reader {
@@ -102,6 +104,35 @@ static void read_factors(mk_gltf_reader *reader, const json_t *json, mk_material
     material->unlit = mk_gltf_extension(json, "KHR_materials_unlit") != NULL;
 }
 
+static void read_gloss(material_reader *materials, uint32_t index, const json_t *json, mk_material *material)
+{
+    mk_gltf_reader *reader = materials->reader;
+    mk_gloss gloss = {.glossiness = mk_gltf_number(reader, json, "glossinessFactor", 1),
+                      .map = mk_no_texture()};
+    read_texture(materials, index, json_object_get(json, "specularGlossinessTexture"), &gloss.map);
+    // The default is white, a mirror that hides the diffuse colour. With no map, no file means that.
+    if (gloss.map.image != MK_NONE)
+        gloss.specular = mk_v3(1, 1, 1);
+    mk_gltf_numbers(reader, json, "specularFactor", &gloss.specular, 3);
+    material->base_color = mk_default_material().base_color;
+    mk_gltf_numbers(reader, json, "diffuseFactor", &material->base_color, 4);
+    if (!mk_job_failed(reader->job) &&
+        mk_apply_gloss(reader->job, reader->request, reader->scene, &gloss, material))
+        mk_warn(reader->job, "material-changed",
+                "a specular-glossiness material becomes the nearest metallic-roughness one");
+}
+
+static void read_transmission(material_reader *materials, uint32_t index, const json_t *json,
+                              mk_material *material)
+{
+    mk_gltf_reader *reader = materials->reader;
+    float transmission = mk_gltf_number(reader, json, "transmissionFactor", 0);
+    mk_texture map = mk_no_texture();
+    read_texture(materials, index, json_object_get(json, "transmissionTexture"), &map);
+    if (!mk_job_failed(reader->job))
+        mk_apply_transmission(reader->job, reader->request, reader->scene, &map, transmission, material);
+}
+
 static bool read_material(material_reader *materials, uint32_t index)
 {
     mk_gltf_reader *reader = materials->reader;
@@ -118,17 +149,20 @@ static bool read_material(material_reader *materials, uint32_t index)
     material.name = mk_gltf_text(json, "name", "");
     read_factors(reader, json, &material);
 
+    // A file may also have the author's own conversion, but often has only a stub of one.
     const json_t *glossy = mk_gltf_extension(json, "KHR_materials_pbrSpecularGlossiness");
-    if (glossy && json_object_size(pbr) == 0) {
-        mk_gltf_numbers(reader, glossy, "diffuseFactor", &material.base_color, 4);
-        material.metallic = 0;
-        material.roughness = 1 - mk_gltf_number(reader, glossy, "glossinessFactor", 1);
+    if (textures[MK_TEXTURE_BASE_COLOR] ||
+        (json_object_get(pbr, "baseColorFactor") && !json_object_get(glossy, "diffuseTexture")))
+        glossy = NULL;
+    if (glossy) {
         textures[MK_TEXTURE_BASE_COLOR] = json_object_get(glossy, "diffuseTexture");
-        mk_warn(reader->job, "material-changed",
-                "a specular-glossiness material keeps only its diffuse colour and glossiness");
+        textures[MK_TEXTURE_METALLIC_ROUGHNESS] = NULL;
     }
     for (int role = 0; role < MK_TEXTURE_ROLES; role++)
         read_texture(materials, index, textures[role], &material.textures[role]);
+    if (glossy)
+        read_gloss(materials, index, glossy, &material);
+    read_transmission(materials, index, mk_gltf_extension(json, "KHR_materials_transmission"), &material);
     return !mk_job_failed(reader->job) &&
            mk_scene_push_material(reader->job, reader->scene, &material) != MK_NONE;
 }

@@ -71,6 +71,17 @@ static bool join_primitives(assembly *parts)
     return true;
 }
 
+// N for "PREFIXN"; else -1.
+static int64_t set_number(const char *name, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    const char *end = name + strlen(name);
+    int64_t number;
+    if (strncmp(name, prefix, length) != 0 || mk_parse_integer(name + length, end, &number) != end)
+        return -1;
+    return number;
+}
+
 // One attribute over all the primitives. What they lack, a colour's alpha included, is `filler`.
 static float *read_stream(assembly *parts, const char *name, uint32_t least_width, uint32_t width,
                           float filler)
@@ -88,6 +99,9 @@ static float *read_stream(assembly *parts, const char *name, uint32_t least_widt
         if (present ? !mk_gltf_open_attribute(reader, primitive, primitive->attributes, name, 0, &accessor)
                     : !mk_gltf_expand(reader, 4.0 * width * primitive->vertex_count))
             return NULL;
+        if (accessor.width == 3 && width == 2 &&
+            set_number(name, "TEXCOORD_") >= 0) // OBJ's third texture coordinate
+            accessor.width = 2;
         if (present && (accessor.width < least_width || accessor.width > width) &&
             !mk_gltf_expect_width(reader, &accessor, name, width))
             return NULL;
@@ -104,17 +118,6 @@ typedef struct attribute_names {
     const char *custom[MAX_CUSTOM];
     uint32_t custom_widths[MAX_CUSTOM];
 } attribute_names;
-
-// N for "PREFIXN"; else -1.
-static int64_t set_number(const char *name, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    const char *end = name + strlen(name);
-    int64_t number;
-    if (strncmp(name, prefix, length) != 0 || mk_parse_integer(name + length, end, &number) != end)
-        return -1;
-    return number;
-}
 
 static bool note_custom(mk_gltf_reader *reader, const mk_gltf_primitive *primitive, const char *name,
                         attribute_names *names)
@@ -331,6 +334,27 @@ static bool read_part(assembly parts, const json_t *json, shading kind, mk_gltf_
     return assemble(&parts, json, kind);
 }
 
+static void drop_empty_attributes(mk_gltf_reader *reader, json_t *attributes)
+{
+    for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
+        if (mk_gltf_is_empty_accessor(reader, json_object_iter_value(at))) {
+            mk_warn(reader->job, "data-malformed", "'%s' has no elements, and is left out",
+                    json_object_iter_key(at));
+            json_object_iter_set_new(attributes, at, json_null());
+        }
+    }
+}
+
+// A Draco stream has counts of its own.
+static void drop_empty_streams(mk_gltf_reader *reader, const json_t *primitive)
+{
+    if (!mk_gltf_extension(primitive, "KHR_draco_mesh_compression"))
+        drop_empty_attributes(reader, json_object_get(primitive, "attributes"));
+    const json_t *targets = json_object_get(primitive, "targets");
+    for (size_t i = 0; i < json_array_size(targets); i++)
+        drop_empty_attributes(reader, json_array_get(targets, i));
+}
+
 const mk_gltf_mesh *mk_gltf_read_mesh(mk_gltf_reader *reader, uint32_t index)
 {
     mk_gltf_mesh *mesh = &reader->meshes[index];
@@ -338,6 +362,8 @@ const mk_gltf_mesh *mk_gltf_read_mesh(mk_gltf_reader *reader, uint32_t index)
         return mesh;
     const json_t *json = mk_gltf_visit(reader, MK_GLTF_MESHES, index);
     size_t count = json_array_size(json_object_get(json, "primitives"));
+    for (size_t i = 0; i < count; i++)
+        drop_empty_streams(reader, json_array_get(json_object_get(json, "primitives"), i));
     assembly parts = {.reader = reader,
                       .primitives = MK_NEW(reader->job, reader->pool, mk_gltf_primitive, count)};
     mesh->loaded = parts.primitives && read_part(parts, json, NORMALS_AND_TANGENTS, mesh) &&

@@ -159,7 +159,9 @@ static bool read_inverse_binds(mk_gltf_reader *reader, const json_t *json, uint3
 {
     const char *key = "inverseBindMatrices";
     const mk_mat4 *matrices = NULL;
-    if (mk_gltf_index(reader, json, key, MK_GLTF_ACCESSORS) != MK_NONE) {
+    if (mk_gltf_is_empty_accessor(reader, json_object_get(json, key))) {
+        mk_warn(reader->job, "data-malformed", "'%s' has no elements, and is left out", key);
+    } else if (mk_gltf_index(reader, json, key, MK_GLTF_ACCESSORS) != MK_NONE) {
         uint32_t given;
         matrices =
             (mk_mat4 *)mk_gltf_read_floats(reader, reader->pool, json_object_get(json, key), key, 16, &given);

@@ -96,12 +96,15 @@ typedef struct mk_gltf_accessor {
     uint32_t sparse_count;
     const uint32_t *sparse_indices;
     const uint8_t *sparse_values;
+    size_t sparse_stride;
 } mk_gltf_accessor;
 
 // `index` is the JSON value that refers to it, and `what` names that in errors. All that the accessor can
 // reach is checked here, so reading it cannot fail.
 bool mk_gltf_open_accessor(mk_gltf_reader *reader, const json_t *index, const char *what,
                            mk_gltf_accessor *accessor);
+// Whether it has no elements. glTF forbids that, but converters write it for what a model lacks.
+bool mk_gltf_is_empty_accessor(const mk_gltf_reader *reader, const json_t *index);
 bool mk_gltf_expect_width(mk_gltf_reader *reader, const mk_gltf_accessor *accessor, const char *what,
                           uint32_t width);
 // Elements go `pitch` floats apart.

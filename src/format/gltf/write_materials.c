@@ -42,10 +42,10 @@ static void write_image(material_writer *materials, uint32_t index)
         if (strcmp(suffix, image_kinds[i].suffix) == 0)
             written->kind = &image_kinds[i];
     if (!written->kind) {
-        if (!image->absent_path)
-            mk_warn_in(
-                writer->job, "texture-dropped", image->model, "the texture '%s' is left out: %s", image->name,
-                image->file.size ? "it is not a PNG, JPEG, WebP or KTX2; convert it to one" : "it is empty");
+        // The reader has warned of an absent one, and mk_convert_images of one that it could not read.
+        if (!image->absent_path && image->file.size == 0)
+            mk_warn_in(writer->job, "texture-dropped", image->model,
+                       "the texture '%s' is left out: it is empty", image->name);
         return;
     }
     mk_buffer *out = mk_gltf_begin_item(writer, MK_GLTF_IMAGES, image->name, &written->index);
@@ -143,9 +143,10 @@ static void put_texture(material_writer *materials, uint32_t material, mk_textur
 }
 
 // glTF's emissive colour stops at 1; an extension multiplies it.
-static void put_glow(mk_gltf_writer *writer, mk_buffer *out, const mk_material *material)
+static void put_glow(mk_gltf_writer *writer, mk_buffer *out, const mk_material *material, bool lost_map)
 {
-    mk_vec3 glow = material->emissive;
+    // Without the map that masked its glow, the whole surface would shine.
+    mk_vec3 glow = lost_map ? mk_v3(0, 0, 0) : material->emissive;
     float brightest = MK_MAX(glow.x, MK_MAX(glow.y, glow.z)), strength = MK_MAX(brightest, 1.0f);
     float factor[3] = {unit_range(glow.x / strength), unit_range(glow.y / strength),
                        unit_range(glow.z / strength)};
@@ -184,7 +185,8 @@ static void write_material(material_writer *materials, uint32_t index)
         mk_gltf_put_number(out, "alphaCutoff", MK_MAX(material->alpha_cutoff, 0.0f));
     if (material->double_sided)
         mk_gltf_put_json(out, "doubleSided", "true");
-    put_glow(materials->writer, out, material);
+    uint32_t glow_map = material->textures[MK_TEXTURE_EMISSIVE].image;
+    put_glow(materials->writer, out, material, glow_map != MK_NONE && !materials->images[glow_map].kind);
     mk_gltf_end(out, '}');
 }
 

@@ -1,15 +1,24 @@
 #include "format/obj/mtl.h"
 
 #include "format/lines.h"
+#include "format/maps.h"
 #include "format/phong.h"
 
 #include <string.h>
 
+// Maps that a scene's material has no role for.
+enum {
+    BUMP_MAP = MK_TEXTURE_ROLES,
+    OPACITY_MAP,
+    MAPS,
+};
+
 // A material while its statements are read. Only the first definition of a name counts.
 typedef struct entry {
     mk_material material;
-    const char *files[MK_TEXTURE_ROLES];
-    bool defined, has_roughness, has_dissolve, has_norm, has_opacity_map;
+    mk_texture maps[MAPS];
+    const char *files[MAPS];
+    bool defined, has_roughness, has_dissolve;
 } entry;
 
 typedef struct reader {
@@ -74,10 +83,10 @@ static bool take_option(mk_text_span *line, mk_texture *texture)
 }
 
 // The file name may have spaces, and options on either side.
-static bool read_map(reader *r, mk_text_span line, entry *to, mk_texture_role role)
+static bool read_map(reader *r, mk_text_span line, entry *to, int role)
 {
-    mk_texture *texture = &to->material.textures[role];
-    *texture = mk_default_material().textures[role];
+    mk_texture *texture = &to->maps[role];
+    *texture = mk_no_texture();
     mk_text_span name = {NULL, NULL};
     while (line.at < line.end) {
         if (take_option(&line, texture))
@@ -128,15 +137,12 @@ static bool read_property(reader *r, mk_text_span keyword, mk_text_span line, en
     if (mk_span_is(keyword, "map_ke"))
         return read_map(r, line, to, MK_TEXTURE_EMISSIVE);
     if (mk_span_is(keyword, "map_bump") || mk_span_is(keyword, "bump"))
-        return to->has_norm || read_map(r, line, to, MK_TEXTURE_NORMAL);
-    if (mk_span_is(keyword, "norm") || mk_span_is(keyword, "map_kn")) {
-        float strength = m->textures[MK_TEXTURE_NORMAL].strength;
-        to->has_norm = read_map(r, line, to, MK_TEXTURE_NORMAL);
-        if (m->textures[MK_TEXTURE_NORMAL].strength == 1)
-            m->textures[MK_TEXTURE_NORMAL].strength = strength;
-    } else if (mk_span_is(keyword, "map_d")) {
-        to->has_opacity_map = true;
-    } else if (is_map(keyword)) {
+        return read_map(r, line, to, BUMP_MAP);
+    if (mk_span_is(keyword, "norm") || mk_span_is(keyword, "map_kn"))
+        return read_map(r, line, to, MK_TEXTURE_NORMAL);
+    if (mk_span_is(keyword, "map_d"))
+        return read_map(r, line, to, OPACITY_MAP);
+    if (is_map(keyword)) {
         r->dropped_map = r->dropped_map ? r->dropped_map : mk_span_copy(r->job, &r->pool, keyword);
     } else if (mk_span_is(keyword, "kd")) {
         read_color(line, &m->base_color.x, &m->base_color.y, &m->base_color.z);
@@ -247,29 +253,40 @@ static bool is_black(float red, float green, float blue)
 static bool add_material(reader *r, entry *from, mk_names *images, mk_scene *scene)
 {
     mk_material *m = &from->material;
-    for (int role = 0; role < MK_TEXTURE_ROLES; role++) {
-        if (!from->files[role])
+    if (from->files[MK_TEXTURE_NORMAL] && from->files[BUMP_MAP]) {
+        from->files[BUMP_MAP] = NULL;
+        if (from->maps[MK_TEXTURE_NORMAL].strength == 1)
+            from->maps[MK_TEXTURE_NORMAL].strength = from->maps[BUMP_MAP].strength;
+    }
+    for (int role = 0; role < MAPS; role++) {
+        if (!from->files[role]) {
+            from->maps[role] = mk_no_texture();
             continue;
+        }
         uint32_t *image = mk_names_slot(images, 0, from->files[role]);
         if (*image == MK_NONE)
             *image = mk_load_image(r->job, r->request, scene, from->files[role]);
-        m->textures[role].image = *image;
+        from->maps[role].image = *image;
     }
+    memcpy(m->textures, from->maps, sizeof m->textures);
     // Maya writes black beside a map, meaning that the map replaces the colour.
     if (from->files[MK_TEXTURE_BASE_COLOR] && is_black(m->base_color.x, m->base_color.y, m->base_color.z))
         m->base_color = (mk_vec4){1, 1, 1, m->base_color.w};
     if (from->files[MK_TEXTURE_EMISSIVE] && is_black(m->emissive.x, m->emissive.y, m->emissive.z))
         m->emissive = mk_v3(1, 1, 1);
-    if (m->base_color.w < 1 || from->has_opacity_map)
+    if (m->base_color.w < 1)
         m->alpha_mode = MK_ALPHA_BLEND;
-    return !mk_job_failed(r->job) && mk_scene_push_material(r->job, scene, m) != MK_NONE;
+    return !mk_job_failed(r->job) && mk_apply_bump_map(r->job, r->request, scene, &from->maps[BUMP_MAP], m) &&
+           (!from->files[OPACITY_MAP] ||
+            mk_apply_opacity_map(r->job, r->request, scene, &from->maps[OPACITY_MAP], m)) &&
+           mk_scene_push_material(r->job, scene, m) != MK_NONE;
 }
 
 static bool read_all(reader *r, const char *const *libraries, uint32_t library_count, mk_scene *scene)
 {
     mk_names *wanted = r->wanted, images;
     r->entries = MK_NEW(r->job, &r->pool, entry, wanted->count);
-    if (!r->entries || !mk_names_init(r->job, &r->pool, &images, (size_t)wanted->count * MK_TEXTURE_ROLES))
+    if (!r->entries || !mk_names_init(r->job, &r->pool, &images, (size_t)wanted->count * MAPS))
         return false;
     for (uint32_t i = 0; i < wanted->count; i++) {
         r->entries[i].material = mk_default_material();
@@ -291,7 +308,7 @@ static bool read_all(reader *r, const char *const *libraries, uint32_t library_c
                 wanted->entries[example].text, undefined > 1 ? " and others" : "");
     if (r->dropped_map)
         mk_warn(r->job, "texture-dropped",
-                "only colour, emission and normal maps are read; %s and its like are left out",
+                "only colour, opacity, emission and normal maps are read; %s and its like are left out",
                 r->dropped_map);
     return true;
 }

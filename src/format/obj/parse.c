@@ -245,7 +245,7 @@ static void finish_colors(mk_vec4 *colors, uint32_t count)
             !isfinite(channels[i]) || channels[i] < 0 ? 1 : channels[i] / (whole && above_one ? 255.0f : 1);
 }
 
-static bool finish(parser *p)
+static bool finish(parser *p, bool is_empty)
 {
     mk_obj_file *file = p->file;
     if (p->highest_point > file->points.count) {
@@ -254,7 +254,8 @@ static bool finish(parser *p)
                             file->points.count);
     }
     mk_at(p->job, NULL, 0);
-    if (!file->points.count)
+    // A scene with no geometry is saved as a comment alone.
+    if (!file->points.count && (file->unknown_keyword || is_empty))
         return mk_bad_input(p->job, "the file has no vertices; is it a Wavefront OBJ?");
     if (file->colors.count) {
         if (!pad_colors(p, file->points.count))
@@ -286,5 +287,5 @@ bool mk_obj_parse(mk_job *job, mk_pool *pool, mk_bytes contents, const mk_load_o
     for (uint64_t count = 1; mk_next_line(&p.lines, &line) && read_statement(&p, line); count++)
         if (count % 65536 == 0)
             mk_progress(job, "reading", 1 - (double)(p.lines.rest.end - p.lines.rest.at) / size);
-    return !mk_job_failed(job) && finish(&p);
+    return !mk_job_failed(job) && finish(&p, size == 0);
 }

@@ -290,7 +290,8 @@ static void warn_of_omissions(mk_job *job, const mk_obj_file *file)
     if (file->short_faces)
         mk_warn(job, "data-malformed", "%u faces have fewer than three corners", file->short_faces);
     if (!file->face_groups.count)
-        mk_warn(job, "mesh-empty", "the file has vertices but no faces");
+        mk_warn(job, "mesh-empty", "the file has %s",
+                file->points.count ? "vertices but no faces" : "no vertices");
 }
 
 bool mk_obj_build(mk_job *job, mk_pool *pool, const mk_read_request *request, const mk_obj_file *file,

@@ -1,0 +1,102 @@
+"""Finding pictures, and turning them into PNG. Pillow says what each should show."""
+
+import struct
+
+import numpy as np
+import pytest
+from pictures import Look, dds, decode, encode, fbx_wearing, noise, obj_wearing, psd
+
+RGBA, RGB, BLOCKS = noise(), noise(channels=3), noise(6, 16, 1).tobytes()
+PICTURES = {
+    "plain.tga": encode(RGBA, "TGA"),
+    "packed.TGA": encode(RGB, "TGA", compression="tga_rle", orientation=1),
+    "grey.tga": encode(RGB[..., 0], "TGA"),
+    "plain.bmp": encode(RGB, "BMP"),
+    "palette.bmp": encode(RGB[..., 0], "BMP"),
+    "misnamed.png": encode(RGB, "BMP"),
+    "flat.psd": psd(RGB),
+    "plain.dds": encode(RGBA, "DDS"),
+    **{f"{code.decode()}.dds": dds(code, BLOCKS) for code in (b"DXT1", b"DXT3", b"DXT5", b"ATI1")},
+    "dx10.dds": dds(b"DX10", RGBA.tobytes(), dxgi=28),
+}
+
+
+def wearing(folder, name, data):
+    (folder / name).write_bytes(data)
+    return obj_wearing(folder, f"map_Kd {name}")
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_each_kind_of_picture_keeps_its_texels(meshkiln, tmp_path, name):
+    look = Look(meshkiln, wearing(tmp_path, name, PICTURES[name]))
+    rounding = 1 if name[0].isupper() else 0
+    assert np.abs(look.texels() - decode(PICTURES[name])).max() <= rounding
+    assert not look.warnings
+
+
+def test_a_two_channel_normal_map_gets_its_third(meshkiln, tmp_path):
+    block = bytes([204, 204] + [0] * 6 + [128, 128] + [0] * 6)
+    texels = Look(meshkiln, wearing(tmp_path, "n.dds", dds(b"ATI2", block, 4, 4))).texels()
+    assert np.abs(texels - (204, 128, 229, 255)).max() <= 1
+
+
+def test_padding_is_not_taken_for_alpha(meshkiln, tmp_path):
+    data = encode(RGBA * (1, 1, 1, 0), "TGA")
+    assert (Look(meshkiln, wearing(tmp_path, "a.tga", data)).texels()[..., 3] == 255).all()
+
+
+@pytest.mark.parametrize("extension", ["gltf", "fbx", "obj", "x"])
+def test_every_format_gets_a_png(meshkiln, tmp_path, extension):
+    meshkiln("convert", wearing(tmp_path, "skin.tga", PICTURES["plain.tga"]), "-o", f"out/m.{extension}")
+    assert not list(tmp_path.glob("out/*.tga"))
+    assert np.array_equal(decode((tmp_path / "out/skin.png").read_bytes()), RGBA)
+    assert np.array_equal(Look(meshkiln, f"out/m.{extension}").texels(), RGBA)
+
+
+@pytest.mark.parametrize("target", ["unity", "unreal"])
+def test_kits_get_a_png(meshkiln, tmp_path, target):
+    meshkiln("bake", wearing(tmp_path, "skin.psd", PICTURES["flat.psd"]), "--target", target, "-o", "out")
+    (picture,) = tmp_path.glob("out/**/*.color0.png")
+    assert np.array_equal(decode(picture.read_bytes())[..., :3], RGB)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (PICTURES["plain.tga"][:140], "ends early"),
+        (PICTURES["DXT5.dds"][:-1], "ends early"),
+        (dds(b"DXT1", BLOCKS, 2**32 - 1, 2**32 - 1), "ends early"),
+        (dds(b"DX10", BLOCKS, dxgi=95), "it is a DDS, but"),
+        (struct.pack("<2xB9x2H2B", 10, 30000, 30000, 32, 0) + bytes(200), "--limit-inflated-bytes"),
+        (encode(RGB, "TIFF"), "it is not a PNG"),
+    ],
+    ids=range(6),
+)
+def test_a_picture_that_cannot_be_read_costs_one_warning(meshkiln, tmp_path, data, cause):
+    look = Look(meshkiln, wearing(tmp_path, "skin.tga", data))
+    assert "baseColorTexture" not in look.material
+    assert cause in look.warnings and look.warnings.count("skin.tga") == 1
+
+
+@pytest.mark.parametrize("reference", ["skin.psd", "..\\work\\SKIN.psd", "C:\\art\\skin.tif"])
+def test_an_export_stands_in_for_a_working_file(meshkiln, tmp_path, reference):
+    (tmp_path / "Textures").mkdir()
+    (tmp_path / "Textures/skin.bmp").write_bytes(PICTURES["plain.bmp"])
+    (tmp_path / "Textures/skin.png").write_bytes(encode(RGBA))
+    look = Look(meshkiln, fbx_wearing(tmp_path, {"DiffuseColor": reference}))
+    assert np.array_equal(look.texels(), RGBA) and "skin.png' stands in" in look.warnings
+
+
+@pytest.mark.parametrize(("other", "doubtful"), [("..\\head\\a.png", True), ("C:\\art\\Body\\a.png", False)])
+def test_two_references_that_land_on_one_file(meshkiln, tmp_path, other, doubtful):
+    (tmp_path / "body").mkdir()
+    (tmp_path / "body/a.png").write_bytes(encode(RGB))
+    look = Look(meshkiln, fbx_wearing(tmp_path, {"DiffuseColor": "..\\body\\a.png", "EmissiveColor": other}))
+    assert ("are both taken to be" in look.warnings) == doubtful
+
+
+def test_an_fbx_name_in_a_legacy_encoding(meshkiln, tmp_path):
+    (tmp_path / "皮肤.png").write_bytes(encode(RGBA))
+    model = fbx_wearing(tmp_path, {"DiffuseColor": "皮肤.png".encode("gbk").decode(errors="surrogateescape")})
+    assert "--text-encoding" in Look(meshkiln, model).warnings
+    assert np.array_equal(Look(meshkiln, model, "--text-encoding", "GBK").texels(), RGBA)
