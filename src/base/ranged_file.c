@@ -41,7 +41,14 @@ static bool open_through_callback(mk_job *job, mk_ranged_file *file, mk_file_lif
     return true;
 }
 
-mk_ranged_file *mk_ranged_file_open(mk_job *job, const char *path, mk_file_life life)
+static mk_ranged_file *file_if(bool opened, mk_ranged_file *file)
+{
+    if (!opened)
+        mk_shared_release((mk_shared *)file);
+    return opened ? file : NULL;
+}
+
+static mk_ranged_file *begin_file(mk_job *job, const char *path)
 {
     mk_ranged_file *file = mk_shared_create(job, sizeof *file);
     if (!file)
@@ -49,11 +56,26 @@ mk_ranged_file *mk_ranged_file_open(mk_job *job, const char *path, mk_file_life 
     file->handle = MK_OS_NO_FILE;
     file->shared.finish = close_ranged_file;
     file->path = mk_format(job, &file->shared.pool, "%s", path);
-    if (file->path &&
-        (job->context.open_file ? open_through_callback(job, file, life) : open_on_disk(job, file)))
-        return file;
-    mk_shared_release(&file->shared);
-    return NULL;
+    return file_if(file->path != NULL, file);
+}
+
+mk_ranged_file *mk_ranged_file_open(mk_job *job, const char *path, mk_file_life life)
+{
+    mk_ranged_file *file = begin_file(job, path);
+    return file_if(
+        file && (job->context.open_file ? open_through_callback(job, file, life) : open_on_disk(job, file)),
+        file);
+}
+
+mk_ranged_file *mk_ranged_file_copy(mk_job *job, const char *path, mk_bytes contents)
+{
+    mk_ranged_file *file = begin_file(job, path);
+    if (!file)
+        return NULL;
+    file->contents =
+        (mk_bytes){mk_copy(job, &file->shared.pool, contents.data, contents.size, 1), contents.size};
+    file->size = contents.size;
+    return file_if(file->contents.data != NULL, file);
 }
 
 bool mk_ranged_file_list(mk_job *job, const mk_ranged_file *file)

@@ -27,6 +27,8 @@ typedef enum mk_file_life {
 // With one reference. Nothing is read yet, so a reader can check the size and the header first. It then calls
 // mk_ranged_file_list.
 mk_ranged_file *mk_ranged_file_open(mk_job *job, const char *path, mk_file_life life);
+// One that is a copy of `contents`.
+mk_ranged_file *mk_ranged_file_copy(mk_job *job, const char *path, mk_bytes contents);
 // Lists it among the job's sources, which takes one pass over it for the checksum.
 bool mk_ranged_file_list(mk_job *job, const mk_ranged_file *file);
 // Any number of threads may read at once, for any job. Fails, naming the file, if the range passes its end or

@@ -22,12 +22,11 @@ mk_frame_reader *mk_frame_reader_create(mk_job *job, mk_pool *pool, const mk_sce
         const mk_clip *clip = scene->clips.items[c];
         for (uint32_t t = 0; t < clip->vertex_tracks.count; t++) {
             const mk_vertex_track *track = &clip->vertex_tracks.items[t];
-            const mk_mesh *mesh = mk_instance_mesh(scene, track->instance);
             if (!track->frames->read)
                 continue;
             points = MK_MAX(points, track->frames->point_count);
-            normals = MK_MAX(normals, track->frames->has_normals ? mesh->vertex_count : 0);
-            colors = MK_MAX(colors, track->frames->has_colors ? mesh->vertex_count : 0);
+            normals = MK_MAX(normals, track->frames->has_normals ? track->frames->point_count : 0);
+            colors = MK_MAX(colors, track->frames->has_colors ? track->frames->point_count : 0);
         }
     }
     mk_frame_reader *reader = MK_NEW(job, pool, mk_frame_reader, 1);
@@ -99,10 +98,10 @@ bool mk_sample_frames(mk_job *job, mk_frame_reader *reader, const mk_mesh *mesh,
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         uint32_t point = mk_mesh_point(mesh, v);
         out.positions[v] = mk_lerp(mix.from.points[point], mix.to.points[point], mix.share);
+        if (out.normals && mix.from.normals && mix.to.normals)
+            out.normals[v] = mk_normalise_or(
+                mk_lerp(mix.from.normals[point], mix.to.normals[point], mix.share), mesh->normals[v]);
     }
-    for (uint32_t v = 0; out.normals && mix.from.normals && mix.to.normals && v < mesh->vertex_count; v++)
-        out.normals[v] =
-            mk_normalise_or(mk_lerp(mix.from.normals[v], mix.to.normals[v], mix.share), mesh->normals[v]);
     return true;
 }
 
@@ -117,7 +116,7 @@ bool mk_sample_frame_colors(mk_job *job, mk_frame_reader *reader, const mk_mesh 
     if (!fetch_pair(job, reader, frames, time, COLORS, &mix))
         return false;
     for (uint32_t v = 0; mix.from.colors && mix.to.colors && v < mesh->vertex_count; v++) {
-        mk_vec4 from = mix.from.colors[v], to = mix.to.colors[v];
+        mk_vec4 from = mix.from.colors[mk_mesh_point(mesh, v)], to = mix.to.colors[mk_mesh_point(mesh, v)];
         colors[v] = mk_v4(mk_lerp(mk_xyz(from), mk_xyz(to), mix.share), from.w + (to.w - from.w) * mix.share);
     }
     return true;

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "format/abc/abc.h"
 #include "format/bvh/bvh.h"
 #include "format/fbx/fbx.h"
 #include "format/gltf/gltf.h"
@@ -30,12 +31,10 @@ static const mk_format_row formats[] = {
      WRITE(mk_write_xfile), .lowering = MK_LOWER_FOR_XFILE, .takes_save_options = true},
     {FORMAT("Wavefront OBJ", ".obj"), READ(mk_read_obj), .read_sequence = mk_read_sequence, .lacks_space = true,
      WRITE(mk_write_obj), .holds_one_pose = true},
+    {FORMAT("Alembic", ".abc"), READ(mk_read_abc), .streams = true, .lacks_space = true},
     {FORMAT("BVH", ".bvh"), READ(mk_read_bvh), .lacks_space = true},
     {FORMAT("meshkiln bake", ".bake.json"), READ(mk_read_bake)},
 
-    {EXTENSIONS(".abc"),
-     .remedy = "Alembic is not read; export the mesh as FBX or OBJ and its motion as PC2 or MDD for --cache, "
-               "or bake it with the Blender add-on"},
     {EXTENSIONS(".usd", ".usda", ".usdc", ".usdz"),
      .remedy = "USD is not read; export glTF or FBX, or a mesh with a PC2 or MDD for --cache, or bake it with "
                "the Blender add-on"},

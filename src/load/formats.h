@@ -10,6 +10,7 @@ typedef struct mk_format_row {
 
     mk_reader *read;
     mk_reader *read_sequence; // for a name with a run of '#'; NULL if numbered files are no animation
+    bool streams;             // its reader opens the file itself, unless it came from memory
     bool lacks_space;         // it says nothing of its unit and up axis
     const char *remedy;       // for one that is not read
 

@@ -23,7 +23,8 @@ static bool read_scene(mk_job *job, mk_pool *pool, mk_read_request request, bool
                kind->read(job, &request, scene);
     if (kind->read_sequence && strchr(mk_path_name(request.path), '#') && !mk_file_exists(job, request.path))
         return kind->read_sequence(job, &request, scene);
-    return mk_read_file(job, pool, request.path, &request.contents) && kind->read(job, &request, scene);
+    return (kind->streams || mk_read_file(job, pool, request.path, &request.contents)) &&
+           kind->read(job, &request, scene);
 }
 
 mk_scene *mk_load_file(mk_job *job, const char *path, const mk_bytes *contents,

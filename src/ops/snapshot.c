@@ -73,6 +73,8 @@ static mk_mesh *frozen_mesh(freezer *f, uint32_t instance)
                            mk_instance_name(f->pose.scene, instance));
         return NULL;
     }
+    if (out)
+        out->is_pose = f->as_shown;
     return out;
 }
 

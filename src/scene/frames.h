@@ -7,11 +7,12 @@
 // A time this close to a frame's, in seconds, is that frame's, as the Alembic and USD libraries have it.
 #define MK_FRAME_SLACK 1e-5
 
-// Room for one frame of a mesh whose faces stay the same. Whatever is NULL is not wanted.
+// Room for one frame of a mesh whose faces stay the same: an entry for each of its *points*, which survive
+// welding, splitting and simplifying. Whatever is NULL is not wanted.
 typedef struct mk_frame_buffers {
-    mk_vec3 *points;  // for each point of the mesh
-    mk_vec3 *normals; // for each vertex
-    mk_vec4 *colors;  // for each vertex: they replace its first set
+    mk_vec3 *points;
+    mk_vec3 *normals;
+    mk_vec4 *colors; // they replace the mesh's first set
 } mk_frame_buffers;
 
 // Exactly one of `points`, `read`, `sample` and `read_mesh` is set. The callbacks run on any thread, several

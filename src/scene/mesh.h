@@ -65,6 +65,8 @@ struct mk_mesh {
     bool normals_follow_surface;
     bool faceted; // no two vertices are smooth with each other, even if their normals happen to be equal
 
+    bool is_pose; // frozen for the user to inspect, so a writer keeps colours that are out of its range
+
     // Set by mk_mesh_finish.
     mk_box bounds;
     float radius;

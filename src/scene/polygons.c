@@ -304,7 +304,7 @@ static bool write_indices(builder *b)
             indices[i] = b->corner_vertices[start + (corners > 3 ? indices[i] : i)];
         submesh->count += count;
     }
-    if (triangulator.abandoned)
+    if (triangulator.abandoned && !p->quiet)
         mk_warn(b->job, "mesh-faulty",
                 "%u polygons of mesh '%s' are too tangled to triangulate, and may overlap themselves",
                 triangulator.abandoned, mesh->name);

@@ -58,6 +58,7 @@ typedef struct mk_polygons {
 
     // Something other than morphs will move the points, so a hard edge matters even where it now lies flat.
     bool will_deform;
+    bool quiet; // gives no warnings, so that a worker may build it
 } mk_polygons;
 
 // Checks every index, triangulates, and joins corners that are equal. The finished mesh keeps nothing of

@@ -209,7 +209,7 @@ BROKEN = {
     "frame 1 has 5 points, but frame 0 has 6": ("a.mc", maya_data([(0, {"a": FLAT}), (1, {"a": FLAT[:5]})])),
     "cut short": ("a.mcx", maya_data([(0, {"a": FLAT})], True)[:-8]),
     "not a Maya cache description": ("a.xml", b"<html/>"),
-    "Alembic is not read; open it in Blender": ("a.abc", b"Ogawa"),
+    "an Alembic file has its own faces": ("a.abc", b"Ogawa"),
     "USD is not read; open it in Blender": ("a.usdc", b"PXR-USDC"),
 }
 

@@ -23,6 +23,8 @@ CHECKS = [
     ("via:x", "x", ""),
     ("pose", "obj", ""),
     ("via:obj", "obj", ""),
+    ("pose", "abc", ""),
+    ("extra", "abc", ""),
     ("joints", "bvh", ""),
     ("pose", "outfit", ""),
     ("bake", "outfit", ""),

@@ -126,11 +126,12 @@ static bool read_samples(mk_job *job, mk_pool *pool, const mk_cache_query *query
         return stream->file && mk_within_limit(job, MK_LIMIT_FILE_BYTES, (double)stream->file->size) &&
                (pc2 ? read_pc2 : read_mdd)(job, pool, stream, query->frame_rate, samples);
     }
-    bool alembic = mk_ends_with_ignoring_case(path, ".abc");
-    if (alembic || has_extension(path, (const char *[]){".usd", ".usda", ".usdc", ".usdz", NULL}))
-        return mk_fail(job, MK_ERROR_UNSUPPORTED,
-                       "%s is not read; open it in Blender and export a PC2 or MDD cache, or an OBJ sequence",
-                       alembic ? "Alembic" : "USD");
+    if (has_extension(path, (const char *[]){".abc", NULL}))
+        return mk_fail(job, MK_ERROR_UNSUPPORTED, "an Alembic file has its own faces; name it as the model");
+    if (has_extension(path, (const char *[]){".usd", ".usda", ".usdc", ".usdz", NULL}))
+        return mk_fail(
+            job, MK_ERROR_UNSUPPORTED,
+            "USD is not read; open it in Blender and export a PC2 or MDD cache, or an OBJ sequence");
     return mk_fail(job, MK_ERROR_UNSUPPORTED,
                    "a point cache is a .pc2, an .mdd, or Maya's .xml, .mc or .mcx");
 }

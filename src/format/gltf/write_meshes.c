@@ -55,7 +55,7 @@ static void put_colors(mk_gltf_writer *writer, mk_buffer *out, const char *name,
         return;
     bool changed = false;
     for (size_t i = 0; i < count; i++) {
-        clamped[i] = values[i] > 0 ? MK_MIN(values[i], 1.0f) : 0;
+        clamped[i] = mesh->is_pose ? values[i] : values[i] > 0 ? MK_MIN(values[i], 1.0f) : 0;
         changed |= fabsf(clamped[i] - values[i]) > 1e-3f;
     }
     if (changed)
