@@ -10,6 +10,8 @@ static const float still_speed = 0.2f;   // legs a second
 static const float uneven_pace = 0.3f;   // how far a cycle strays from the ground's speed, as a share of it
 static const float skid = 0.1f; // how fast a runner's foot still slips, as a share of the clip's travel
 static const float shortest_contact = 0.05f; // seconds; a foot also stops for an instant as it turns back
+static const float shortest_swing = 0.12f;   // seconds; anything less is noise...
+static const float stepping_factor = 4;      // ...unless it is this many times too fast
 static const float settling_time = 0.1f;     // for this long around a contact, the foot may be moving...
 static const float settling_factor = 2.5f;   // ...this many times as fast
 static const float low_height = 0.03f;       // legs above a point's lowest
@@ -95,6 +97,19 @@ static void mark_planted(const mk_foot_paths *paths, const float *speeds, bool *
     }
 }
 
+static void close_gaps(const mk_foot_paths *paths, const float *speeds, bool *planted)
+{
+    for (uint32_t k = 0, lifted = MK_NONE; k + 1 < paths->count; k++) {
+        if (!planted[k] && speeds[k] > stepping_factor)
+            lifted = MK_NONE;
+        if (!planted[k])
+            continue;
+        if (lifted != MK_NONE && paths->times[k] - paths->times[lifted] < shortest_swing)
+            memset(planted + lifted, true, k - lifted);
+        lifted = k + 1;
+    }
+}
+
 static float travel_speed(const mk_foot_paths *paths)
 {
     uint32_t last = paths->count - 1;
@@ -123,6 +138,7 @@ bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk
                 speeds[k] =
                     (mk_distance(velocities[side][point][k], contacts->ground_velocity) - slack) / still;
             mark_planted(paths, speeds, contacts->planted[side][point]);
+            close_gaps(paths, speeds, contacts->planted[side][point]);
         }
     return true;
 }

@@ -8,6 +8,17 @@ mk_vec3 mk_body_front(const mk_rig *rig, const mk_leg legs[2])
                            mk_v3(0, 0, 1));
 }
 
+static mk_vec3 hinge_of(const mk_rig *rig, const mk_leg *leg, mk_vec3 front)
+{
+    mk_vec3 hip = mk_bone_position(rig, leg->thigh),
+            down = mk_normalise(mk_sub(mk_bone_position(rig, leg->foot), hip));
+    float bend = mk_dot(mk_across(mk_sub(mk_bone_position(rig, leg->shin), hip), down), front);
+    bool bends_back = bend < -0.05f * leg->length; // as a bird's seems to
+    mk_affine to_thigh;
+    mk_affine_invert(&rig->bones[leg->thigh].frame, &to_thigh);
+    return mk_affine_vector(&to_thigh, bends_back ? mk_cross(down, front) : mk_cross(front, down));
+}
+
 bool mk_find_legs(const mk_rig *rig, mk_leg legs[2])
 {
     for (int i = 0; i < 2; i++) {
@@ -24,11 +35,8 @@ bool mk_find_legs(const mk_rig *rig, mk_leg legs[2])
         if (!isnormal(leg->length))
             return false;
     }
-    for (int i = 0; i < 2; i++) {
-        mk_affine to_thigh;
-        mk_affine_invert(&rig->bones[legs[i].thigh].frame, &to_thigh);
-        legs[i].knee_front = mk_affine_vector(&to_thigh, mk_body_front(rig, legs));
-    }
+    for (int i = 0; i < 2; i++)
+        legs[i].hinge = hinge_of(rig, &legs[i], mk_body_front(rig, legs));
     return true;
 }
 
@@ -50,33 +58,39 @@ static void turn(mk_pose *pose, uint32_t node, mk_quat rotation)
     mk_pose_update_worlds(pose);
 }
 
-// The knee lies on a circle about the line from hip to ankle. It keeps its side of that line, except that a
-// straight knee has none, and so new bend goes to the front.
-static mk_vec3 new_knee(mk_vec3 knee, mk_vec3 ankle, mk_vec3 goal, mk_vec3 front)
+// The knee lies on a circle about the line from hip to ankle, and any new bend goes the hinge's way. A knee
+// that is locked a little backwards straightens first: the ankle then misses by millimetres, where an exact
+// answer would flip the knee across the line.
+static mk_vec3 new_knee(mk_vec3 knee, mk_vec3 ankle, mk_vec3 goal, mk_vec3 hinge)
 {
     float thigh = mk_length(knee), shin = mk_distance(knee, ankle), distance = mk_length(goal);
     float along = (thigh * thigh - shin * shin + distance * distance) / (2 * distance);
-    float radius = sqrtf(fmaxf(thigh * thigh - along * along, 0));
-    mk_vec3 line = mk_normalise(ankle), aside = mk_across(knee, line);
-    front = mk_normalise(mk_across(front, line));
-    aside = mk_normalise_or(mk_add_scaled(aside, front, fmaxf(radius - mk_length(aside), 0)), front);
-    return mk_rotate(mk_quat_between(ankle, goal), mk_add_scaled(mk_scale(line, along), aside, radius));
+    float radius_squared = fmaxf(thigh * thigh - along * along, 0);
+    mk_vec3 line = mk_normalise(ankle), aside = mk_across(knee, line),
+            front = mk_normalise(mk_cross(line, hinge));
+    float growth = radius_squared - mk_dot(aside, aside);
+    if (growth > 0) {
+        float ahead = mk_dot(aside, front), signed_square = ahead * fabsf(ahead) + growth;
+        aside = mk_add_scaled(aside, front, copysignf(sqrtf(fabsf(signed_square)), signed_square) - ahead);
+    } else {
+        aside = mk_scale(mk_normalise(aside), sqrtf(radius_squared));
+    }
+    along = copysignf(sqrtf(fmaxf(thigh * thigh - mk_dot(aside, aside), 0)), along);
+    return mk_rotate(mk_quat_between(ankle, goal), mk_add_scaled(aside, line, along));
 }
 
 void mk_reach(mk_pose *pose, const mk_leg *leg, mk_vec3 goal)
 {
-    // From here on, places are measured from the hip.
     mk_vec3 hip = pose->worlds[leg->thigh].translation;
     mk_vec3 knee = mk_sub(pose->worlds[leg->shin].translation, hip);
     mk_vec3 ankle = mk_sub(pose->worlds[leg->foot].translation, hip);
-    goal = mk_sub(goal, hip);
     float thigh = mk_length(knee), shin = mk_distance(knee, ankle);
     float distance = fminf(fmaxf(mk_length(goal), fabsf(thigh - shin)), thigh + shin);
     if (!isnormal(thigh * shin * distance * mk_length(ankle) * mk_length(goal)))
         return; // it is scaled to nothing, or folded flat
     goal = mk_scale(mk_normalise(goal), distance);
 
-    mk_vec3 bent = new_knee(knee, ankle, goal, mk_affine_vector(&pose->worlds[leg->thigh], leg->knee_front));
+    mk_vec3 bent = new_knee(knee, ankle, goal, mk_affine_vector(&pose->worlds[leg->thigh], leg->hinge));
     mk_quat at_hip = mk_quat_between(knee, bent);
     mk_quat at_knee = mk_quat_between(mk_rotate(at_hip, mk_sub(ankle, knee)), mk_sub(goal, bent));
     turn(pose, leg->thigh, at_hip);

@@ -1,28 +1,22 @@
 // The whole clip is known, so nothing here lags behind the motion as a game's foot lock must.
 //
 // 1. Contacts are found in the source, whose feet stood on a real floor.
-// 2. Through each stance the target's foot gets an offset that undoes its slip: the toe's while that is
-// planted,
-//    else the ankle's, so the foot still rolls. The offset averages zero, and fades out in the swing.
+// 2. The target's feet get offsets that undo their slip while they are planted.
 // 3. Where a leg could not reach, the hips sink.
 // 4. Two-bone IK takes each ankle to its place.
 #include "dress/lock_feet.h"
 
-#include "dress/contacts.h"
 #include "dress/leg.h"
+#include "dress/stances.h"
 #include "dress/tracks.h"
 
 // Lengths are in legs.
-static const float fade_time = 0.25f;
-static const float most_offset = 0.25f; // past this the foot is being dragged, and follows
-static const float drift_speed = 0.2f;  // a second; up or down any faster, it is landing or leaving
-static const float most_reach = 0.99f;  // nearer to straight, a knee snaps
+static const float most_reach = 0.99f; // nearer to straight, a knee snaps
 static const float most_sink = 0.08f;
 static const float sink_speed = 0.15f; // a second
 static const float loop_gap = 0.01f;   // the most that the ends of a loop differ by
 
 enum {
-    LAPS = 3,       // a loop is worked out between two copies of itself, so that its ends still meet
     MOST_NODES = 7, // two legs and the hips
 };
 
@@ -40,16 +34,21 @@ typedef struct locker {
     mk_vec3 *thighs[2]; // the target's
     mk_contacts contacts;
     bool loops;
-    mk_vec3 *offsets[2];
+    const mk_vec3 *offsets[2];
     float *sinks;
 } locker;
+
+static uint32_t toe_bone(const mk_rig *rig, uint32_t foot)
+{
+    uint32_t toe = mk_find_part(rig, MK_PART_TOE, rig->bones[foot].side);
+    return mk_is_below(rig, toe, foot) ? toe : MK_NONE;
+}
 
 // A foot with no toe bone may still have a tip.
 static uint32_t toe_of(const mk_rig *rig, uint32_t foot)
 {
-    uint32_t toe = mk_find_part(rig, MK_PART_TOE, rig->bones[foot].side);
-    if (mk_is_below(rig, toe, foot))
-        return toe;
+    if (toe_bone(rig, foot) != MK_NONE)
+        return toe_bone(rig, foot);
     uint32_t tip = rig->bones[foot].first_child;
     return tip != MK_NONE && rig->bones[tip].skeletal && rig->bones[tip].next_sibling == MK_NONE ? tip : foot;
 }
@@ -91,11 +90,10 @@ static bool trace_source(locker *l, const mk_clip *clip, const mk_affine *to_tar
 // In the foot's space, at the first key. A foot of one bone rolls over the place where its source's toe is.
 static mk_vec3 toe_in_foot(const locker *l, int side)
 {
-    uint32_t foot = l->legs[side].foot,
-             toe = mk_find_part(&l->pairs->target, MK_PART_TOE, MK_SIDE_LEFT + side);
+    uint32_t foot = l->legs[side].foot, toe = toe_bone(&l->pairs->target, foot);
     mk_affine place = l->pose.worlds[foot];
     mk_vec3 *const *source = l->source.points[side];
-    place.translation = mk_is_below(&l->pairs->target, toe, foot)
+    place.translation = toe != MK_NONE
                             ? l->pose.worlds[toe].translation
                             : mk_add(place.translation, mk_sub(source[MK_TOE][0], source[MK_ANKLE][0]));
     return mk_affine_within(&l->pose.worlds[foot], &place).translation;
@@ -139,103 +137,33 @@ static bool legs_loop(const locker *l)
     return true;
 }
 
-// What a foot does from one key to the next.
-typedef struct foot_step {
-    double time; // of the first of the two
-    bool planted;
-    mk_vec3 slip;
-} foot_step;
-
-static foot_step step_at(const locker *l, int side, uint32_t k)
+// A leg that was straighter than is safe may stay so only while its foot has no offset, as there the least
+// change of length throws the knee about.
+static float safe_reach(const locker *l, int side, uint32_t k)
 {
-    foot_step step = {.time = l->keys.times[k]};
-    float seconds = l->keys.times[k + 1] - l->keys.times[k];
-    float most_rise = drift_speed * l->target.leg_length * seconds;
-    for (int point = MK_ANKLE; point <= MK_TOE; point++) {
-        const mk_vec3 *path = l->target.points[side][point];
-        if (!l->contacts.planted[side][point][k])
-            continue;
-        step.planted = true;
-        step.slip = mk_add_scaled(mk_sub(path[k + 1], path[k]), l->contacts.ground_velocity, -seconds);
-        step.slip.y = fminf(fmaxf(step.slip.y, -most_rise), most_rise);
-    }
-    return step;
+    float before = mk_distance(l->target.points[side][MK_ANKLE][k], l->thighs[side][k]);
+    return fmaxf(before - mk_length(l->offsets[side][k]) / 2, most_reach * l->legs[side].length);
 }
 
-static void hold_stance(const foot_step *steps, uint32_t first, uint32_t last, float most, mk_vec3 *offsets)
+// From the hip, before that sinks.
+static mk_vec3 ankle_goal(const locker *l, int side, uint32_t k)
 {
-    mk_vec3 sum = offsets[first] = mk_v3(0, 0, 0);
-    for (uint32_t k = first; k < last; k++) {
-        offsets[k + 1] = mk_sub(offsets[k], steps[k].slip);
-        sum = mk_add(sum, offsets[k + 1]);
-    }
-    for (uint32_t k = first; k <= last; k++) {
-        mk_vec3 offset = mk_add_scaled(offsets[k], sum, -1 / (float)(last - first + 1));
-        offsets[k] = mk_scale(offset, most / fmaxf(mk_length(offset), most));
-    }
+    return mk_add(mk_sub(l->target.points[side][MK_ANKLE][k], l->thighs[side][k]), l->offsets[side][k]);
 }
 
-// From 1 at no time to 0 at `span`, level at both ends.
-static float fade(double time, double span)
+static bool is_planted(const locker *l, int side, uint32_t step)
 {
-    double left = time < span ? 1 - time / span : 0;
-    return (float)(left * left * (3 - 2 * left));
+    bool *const *planted = l->contacts.planted[side];
+    return step < l->keys.count - 1 && (planted[MK_ANKLE][step] || planted[MK_TOE][step]);
 }
 
-// `first` and `last` are held by stances, unless the clip begins or ends in this swing; then they are zero.
-static void fade_swing(const foot_step *steps, uint32_t first, uint32_t last, mk_vec3 *offsets)
-{
-    double span = fmin(steps[last].time - steps[first].time, fade_time);
-    for (uint32_t k = first + 1; k < last; k++)
-        offsets[k] = mk_add_scaled(mk_scale(offsets[first], fade(steps[k].time - steps[first].time, span)),
-                                   offsets[last], fade(steps[last].time - steps[k].time, span));
-}
-
-// The key at which the stance or swing that begins at `first` ends.
-static uint32_t end_of_phase(const foot_step *steps, uint32_t first, uint32_t count)
-{
-    uint32_t last = first + 1;
-    while (last < count && steps[last].planted == steps[first].planted)
-        last++;
-    return last;
-}
-
-static bool plan_offsets(locker *l, int side)
-{
-    uint32_t lap = l->keys.count - 1, laps = l->loops ? LAPS : 1, count = laps * lap;
-    foot_step *steps = MK_NEW(l->job, l->pool, foot_step, (size_t)count + 1);
-    mk_vec3 *offsets = MK_NEW(l->job, l->pool, mk_vec3, (size_t)count + 1);
-    if (!steps || !offsets)
-        return false;
-    for (uint32_t k = 0; k <= count; k++) {
-        uint32_t laps_done = k / lap;
-        steps[k] = step_at(l, side, k % lap);
-        steps[k].time += laps_done * (double)l->keys.times[lap];
-    }
-    for (uint32_t k = 0; k < count; k = end_of_phase(steps, k, count))
-        if (steps[k].planted)
-            hold_stance(steps, k, end_of_phase(steps, k, count), most_offset * l->legs[side].length, offsets);
-    for (uint32_t k = 0; k < count; k = end_of_phase(steps, k, count))
-        if (!steps[k].planted)
-            fade_swing(steps, k, end_of_phase(steps, k, count), offsets);
-
-    offsets += (size_t)(laps / 2) * lap;
-    // A foot that never lifts may have crept over a lap.
-    mk_vec3 creep = l->loops ? mk_sub(offsets[lap], offsets[0]) : mk_v3(0, 0, 0);
-    for (uint32_t k = 0; k <= lap; k++)
-        offsets[k] = mk_add_scaled(offsets[k], creep, 0.5f - (float)k / (float)lap);
-    l->offsets[side] = offsets;
-    return true;
-}
-
-// How far the hip must sink for the leg to reach. A leg that was straighter than is safe may stay so only
-// while its foot has no offset, as there the least change of length throws the knee about.
+// A foot in the air just falls short.
 static float sink_needed(const locker *l, int side, uint32_t k)
 {
-    mk_vec3 leg = mk_sub(l->target.points[side][MK_ANKLE][k], l->thighs[side][k]);
-    mk_vec3 goal = mk_add(leg, l->offsets[side][k]);
-    float reach =
-        fmaxf(mk_length(leg) - mk_length(l->offsets[side][k]) / 2, most_reach * l->legs[side].length);
+    if (!is_planted(l, side, k) && !is_planted(l, side, k - 1))
+        return 0;
+    mk_vec3 goal = ankle_goal(l, side, k);
+    float reach = safe_reach(l, side, k);
     float sink = -goal.y - sqrtf(fmaxf(reach * reach - goal.x * goal.x - goal.z * goal.z, 0));
     return fminf(fmaxf(sink, 0), most_sink * l->legs[side].length);
 }
@@ -271,8 +199,10 @@ static void pose_locked(locker *l, uint32_t k)
             if (!mk_is_below(&l->pairs->target, l->legs[side].foot, l->hips))
                 mk_move_node(&l->pose, l->legs[side].foot, down);
     }
-    for (int side = 0; side < 2; side++)
-        mk_reach(&l->pose, &l->legs[side], mk_add(l->target.points[side][MK_ANKLE][k], l->offsets[side][k]));
+    for (int side = 0; side < 2; side++) {
+        mk_vec3 goal = mk_add(ankle_goal(l, side, k), mk_v3(0, l->sinks[k], 0));
+        mk_reach(&l->pose, &l->legs[side], mk_clamp_length(goal, safe_reach(l, side, k)));
+    }
 }
 
 // The clip without the tracks of these nodes, unfinished.
@@ -334,8 +264,13 @@ static bool lock(locker *l, mk_scene *scene, const mk_affine *to_target, const m
         !trace_target(l) || !mk_find_contacts(l->job, l->pool, &l->source, &l->contacts))
         return false;
     l->loops = legs_loop(l);
-    return plan_offsets(l, 0) && plan_offsets(l, 1) && plan_sinks(l) &&
-           mk_scene_replace_clip(scene, scene->clips.count - 1, locked_clip(l));
+    for (int side = 0; side < 2; side++) {
+        mk_stances stances = {&l->target, &l->contacts, side, l->loops,
+                              toe_bone(rig, l->legs[side].foot) != MK_NONE};
+        if (!(l->offsets[side] = mk_hold_stances(l->job, l->pool, &stances)))
+            return false;
+    }
+    return plan_sinks(l) && mk_scene_replace_clip(scene, scene->clips.count - 1, locked_clip(l));
 }
 
 bool mk_lock_feet(mk_job *job, mk_scene *scene, const mk_pairs *pairs, const mk_affine *to_target,

@@ -134,3 +134,18 @@ def test_it_says_when_it_can_do_nothing(meshkiln, tmp_path):
     borrow = ["--clips-from", "walk.bvh"]
     for words in (["body.glb"], ["body.glb", *borrow, "--retarget", "none"], ["bust.glb", *borrow]):
         assert "--lock-feet has no effect" in meshkiln("info", *words, "--lock-feet").stderr
+
+
+def test_a_knee_that_is_locked_backwards_does_not_flip(meshkiln, tmp_path):
+    """The feet sink and creep with the hips, so locking them has to bend the knees."""
+    body = humanoid()
+    for side in "LR":
+        body.bones["shin" + side].bind[2, 3] = -0.035
+    poses = [{"hips": matrix((0, -0.04 * k, 0.03 * k), (0, 8 * k, 0))} for k in range(2)]
+    body.marked().save(tmp_path / "body.glb")
+    body.animated("Sink", *poses).save(tmp_path / "sink.glb")
+    meshkiln("dress", "body.glb", "--clips-from", "sink.glb", "--lock-feet", "-o", "out.glb")
+    paths = joint_paths(tmp_path / "out.glb", TIMES[:61])
+    assert np.abs(np.diff(paths["calf_l"][:, 2])).max() < 0.02
+    assert paths["calf_l"][-1, 2] > 0.05
+    assert np.ptp(paths["ball_l"], axis=0).max() < 0.005

@@ -203,7 +203,7 @@ static bool read_frame(parser *p)
     uint64_t first_line = p->lines.number;
     if (!mk_within_limit(p->job, MK_LIMIT_FRAMES, ++bvh->frame_count) ||
         !mk_within_limit(p->job, MK_LIMIT_INFLATED_BYTES, 4.0 * bvh->frame_count * width) ||
-        !MK_RESERVE(p->job, p->pool, &bvh->values, width))
+        !MK_RESERVE(p->job, p->pool, &bvh->values, MK_MAX(width, 1u)))
         return false;
     do {
         count += mk_take_numbers(&p->line, bvh->values.items + bvh->values.count + count, width - count);
