@@ -116,7 +116,7 @@ static float solve_metalness(mk_vec3 diffuse, mk_vec3 specular, mk_vec3 *base)
 static void tabulate_srgb(float linear[256])
 {
     for (int i = 0; i < 256; i++)
-        linear[i] = (float)(i <= 10 ? i / 255.0 / 12.92 : pow((i / 255.0 + 0.055) / 1.055, 2.4));
+        linear[i] = (float)(i <= 10 ? i / 255.0 / 12.92 : mk_pow((i / 255.0 + 0.055) / 1.055, 2.4));
 }
 
 static uint8_t nearest_srgb(const float linear[256], float value)

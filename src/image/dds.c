@@ -14,6 +14,8 @@ typedef enum packing {
     BC3, // alpha as a lone channel, then colour
     BC4, // grey
     BC5, // X and Y of a normal
+    BC5_SIGNED,
+    BC7,
 } packing;
 
 typedef struct surface {
@@ -66,10 +68,12 @@ static surface describe_dxgi(uint32_t format)
         {76, 78, {.packing = BC3}},
         {79, 80, {.packing = BC4}},
         {82, 83, {.packing = BC5}},
+        {84, 84, {.packing = BC5_SIGNED}},
         {87, 87, {MASKED, 32, {0xff0000, 0xff00, 0xff, 0xff000000}, 0}},
         {88, 88, {MASKED, 32, {0xff0000, 0xff00, 0xff, 0}, 0}},
         {90, 91, {MASKED, 32, {0xff0000, 0xff00, 0xff, 0xff000000}, 0}},
         {92, 93, {MASKED, 32, {0xff0000, 0xff00, 0xff, 0}, 0}},
+        {97, 99, {.packing = BC7}},
     };
     surface found = {0};
     for (size_t i = 0; i < MK_COUNT(formats); i++) {
@@ -86,7 +90,7 @@ static surface describe(const uint8_t *file, size_t size)
         const char *code;
         packing packing;
     } codes[] = {{"DXT1", BC1}, {"DXT3", BC2}, {"DXT5", BC3}, {"ATI1", BC4},
-                 {"BC4U", BC4}, {"ATI2", BC5}, {"BC5U", BC5}};
+                 {"BC4U", BC4}, {"ATI2", BC5}, {"BC5U", BC5}, {"BC5S", BC5_SIGNED}};
     uint32_t flags = word_at(file, FORMAT_FLAGS);
     surface found = {.bits = word_at(file, BIT_COUNT), .start = HEADER_SIZE};
     if (flags & HAS_FOURCC) {
@@ -138,12 +142,12 @@ static void unpack_colors(const uint8_t *block, bool may_be_clear, mk_texel texe
 }
 
 // With the smaller end first, the ramp is shorter, and 0 and 255 follow it.
-static void unpack_channel(const uint8_t *block, uint8_t values[16])
+static void unpack_channel(const uint8_t *block, bool is_signed, uint8_t values[16])
 {
-    uint8_t palette[8] = {block[0], block[1], [7] = UINT8_MAX};
-    unsigned steps = block[0] <= block[1] ? 5 : 7;
+    uint8_t bias = is_signed ? 128 : 0, palette[8] = {block[0] ^ bias, block[1] ^ bias, [7] = UINT8_MAX};
+    unsigned steps = palette[0] <= palette[1] ? 5 : 7;
     for (unsigned i = 1; i < steps; i++)
-        palette[i + 1] = ramp(block[0], block[1], i, steps);
+        palette[i + 1] = ramp(palette[0], palette[1], i, steps);
     uint64_t indices = little_endian(block + 2, 6);
     for (unsigned i = 0; i < 16; i++)
         values[i] = palette[indices >> 3 * i & 7];
@@ -161,9 +165,9 @@ static void unpack_block(packing kind, const uint8_t *block, mk_texel texels[16]
     if (kind <= BC3)
         unpack_colors(kind == BC1 ? block : block + 8, kind == BC1, texels);
     if (kind >= BC3)
-        unpack_channel(block, first);
-    if (kind == BC5)
-        unpack_channel(block + 8, second);
+        unpack_channel(block, kind == BC5_SIGNED, first);
+    if (kind >= BC5)
+        unpack_channel(block + 8, kind == BC5_SIGNED, second);
     for (unsigned i = 0; i < 16; i++) {
         if (kind == BC2)
             texels[i].a = (uint8_t)(17 * (block[i / 2] >> 4 * (i % 2) & 15));
@@ -171,7 +175,7 @@ static void unpack_block(packing kind, const uint8_t *block, mk_texel texels[16]
             texels[i].a = first[i];
         else if (kind == BC4)
             texels[i] = (mk_texel){first[i], first[i], first[i], UINT8_MAX};
-        else if (kind == BC5)
+        else if (kind >= BC5)
             texels[i] = complete_normal(first[i], second[i]);
     }
 }
@@ -181,7 +185,10 @@ static void unpack_blocks(packing kind, const uint8_t *block, size_t block_size,
     for (size_t top = 0; top < bitmap->height; top += 4) {
         for (size_t left = 0; left < bitmap->width; left += 4, block += block_size) {
             mk_texel texels[16];
-            unpack_block(kind, block, texels);
+            if (kind == BC7)
+                mk_unpack_bc7(block, texels);
+            else
+                unpack_block(kind, block, texels);
             for (size_t row = 0; row < MK_MIN(4, bitmap->height - top); row++)
                 memcpy(bitmap->texels + (top + row) * bitmap->width + left, texels + 4 * row,
                        MK_MIN(4, bitmap->width - left) * sizeof *texels);
@@ -196,7 +203,8 @@ bool mk_dds_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap)
         return mk_bad_input(job, "it ends early");
     surface found = describe(bytes, file.size);
     if (found.packing == UNKNOWN)
-        return mk_fail(job, MK_ERROR_UNSUPPORTED, "it is a DDS, but neither plain colours nor BC1 to BC5");
+        return mk_fail(job, MK_ERROR_UNSUPPORTED,
+                       "it is a DDS, but not of plain colours, BC1 to BC5, or BC7");
     uint32_t width = word_at(bytes, WIDTH), height = word_at(bytes, HEIGHT);
     bool masked = found.packing == MASKED;
     size_t unit = masked ? found.bits / 8 : found.packing == BC1 || found.packing == BC4 ? 8 : 16;

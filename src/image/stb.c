@@ -85,7 +85,7 @@ static void decode(decoding *d, mk_pool *pool, mk_bitmap *bitmap)
     static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, is_at_end};
     int width, height, channels;
     if (!stbi_info_from_callbacks(&callbacks, d, &width, &height, &channels))
-        give_up("it is not a PNG, JPEG, TGA, BMP, DDS or RGB PSD");
+        give_up("it is not a PNG, JPEG, TGA, DDS, uncompressed BMP or RGB PSD");
     // A BMP that is stored from the top down has a negative height.
     uint32_t rows = height < 0 ? 0 - (uint32_t)height : (uint32_t)height;
     if (!mk_bitmap_allocate(d->job, pool, (uint32_t)width, rows, bitmap))

@@ -7,6 +7,16 @@ import pytest
 from pictures import Look, dds, decode, encode, fbx_wearing, noise, obj_wearing, psd
 
 RGBA, RGB, BLOCKS = noise(), noise(channels=3), noise(6, 16, 1).tobytes()
+
+
+def bc7_blocks():
+    """Random ones, 1,024 in each layout, which is enough to meet every partition."""
+    blocks = noise(8, 1024, 16)
+    for layout in range(8):
+        blocks[layout, :, 0] = (blocks[layout, :, 0] | 1) << layout
+    return blocks.tobytes()
+
+
 PICTURES = {
     "plain.tga": encode(RGBA, "TGA"),
     "packed.TGA": encode(RGB, "TGA", compression="tga_rle", orientation=1),
@@ -17,6 +27,7 @@ PICTURES = {
     "flat.psd": psd(RGB),
     "plain.dds": encode(RGBA, "DDS"),
     **{f"{code.decode()}.dds": dds(code, BLOCKS) for code in (b"DXT1", b"DXT3", b"DXT5", b"ATI1")},
+    "bc7.dds": dds(b"DX10", bc7_blocks(), 256, 512, dxgi=98),
     "dx10.dds": dds(b"DX10", RGBA.tobytes(), dxgi=28),
 }
 
@@ -34,9 +45,10 @@ def test_each_kind_of_picture_keeps_its_texels(meshkiln, tmp_path, name):
     assert not look.warnings
 
 
-def test_a_two_channel_normal_map_gets_its_third(meshkiln, tmp_path):
-    block = bytes([204, 204] + [0] * 6 + [128, 128] + [0] * 6)
-    texels = Look(meshkiln, wearing(tmp_path, "n.dds", dds(b"ATI2", block, 4, 4))).texels()
+@pytest.mark.parametrize(("code", "x", "y"), [(b"ATI2", 204, 128), (b"BC5S", 76, 0)])
+def test_a_two_channel_normal_map_gets_its_third(meshkiln, tmp_path, code, x, y):
+    block = bytes([x, x] + [0] * 6 + [y, y] + [0] * 6)
+    texels = Look(meshkiln, wearing(tmp_path, "n.dds", dds(code, block, 4, 4))).texels()
     assert np.abs(texels - (204, 128, 229, 255)).max() <= 1
 
 

@@ -126,6 +126,31 @@ static void loading(void **state)
     sweep(load_with_every_step, NULL);
 }
 
+static mk_status load_and_save(const mk_context *context, const void *path, mk_error *error)
+{
+    mk_scene *scene = NULL;
+    mk_files *files = NULL;
+    mk_status status = mk_load(context, (const char *[]){path}, 1, NULL, &scene, error);
+    if (status == MK_OK)
+        status = mk_save_memory(context, scene, "out.glb", NULL, &files, error);
+    mk_files_destroy(files);
+    mk_scene_destroy(scene);
+    return status;
+}
+
+static void converting_pictures(void **state)
+{
+    (void)state;
+    const uint8_t tga[] = {[2] = 2, [12] = 2, [14] = 1, [16] = 24, [18] = 10, 20, 30, 200, 100, 50};
+    const char obj[] = "mtllib b.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl M\nf 1 2 3\n";
+    const char mtl[] = "newmtl M\nmap_Kd color.psd\nmap_d other.tga\nbump other.tga\n";
+    shelf_put(&models, "color.tga", (mk_bytes){tga, sizeof tga});
+    shelf_put(&models, "other.tga", (mk_bytes){tga, sizeof tga});
+    shelf_put(&models, "b.obj", (mk_bytes){obj, strlen(obj)});
+    shelf_put(&models, "b.mtl", (mk_bytes){mtl, strlen(mtl)});
+    sweep(load_and_save, "b.obj");
+}
+
 typedef struct saving_case {
     const mk_scene *scene;
     const char *name;
@@ -286,11 +311,9 @@ static void viewing(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(loading),
-        cmocka_unit_test(saving),
-        cmocka_unit_test(building_checking_merging_and_playing),
-        cmocka_unit_test(baking),
-        cmocka_unit_test(decoding_and_verifying),
+        cmocka_unit_test(loading), cmocka_unit_test(converting_pictures),
+        cmocka_unit_test(saving),  cmocka_unit_test(building_checking_merging_and_playing),
+        cmocka_unit_test(baking),  cmocka_unit_test(decoding_and_verifying),
         cmocka_unit_test(viewing),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
