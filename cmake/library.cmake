@@ -4,6 +4,9 @@ list(FILTER library_sources EXCLUDE REGEX "/src/platform/[^/]+/[^/]+$")
 file(GLOB platform_sources CONFIGURE_DEPENDS src/platform/*.c src/platform/${MESHKILN_PLATFORM}/*.c)
 set_source_files_properties(${platform_sources} PROPERTIES COMPILE_DEFINITIONS "${system_definitions}")
 list(APPEND library_sources ${platform_sources})
+# On a damaged picture, stb_image overflows its arithmetic and reads palette entries that it never set.
+set_source_files_properties(src/image/stb.c PROPERTIES COMPILE_OPTIONS
+                            "-fwrapv;-ftrivial-auto-var-init=pattern;-fno-sanitize=float-cast-overflow")
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} engines/* preview/*)
 list(FILTER embedded_files EXCLUDE REGEX "__pycache__")
 add_custom_command(

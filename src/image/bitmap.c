@@ -33,10 +33,18 @@ bool mk_bitmap_is_opaque(const mk_bitmap *bitmap)
     return has_alpha_throughout(bitmap, UINT8_MAX);
 }
 
+static bool starts_with(mk_bytes file, const char *magic)
+{
+    return file.size >= strlen(magic) && memcmp(file.data, magic, strlen(magic)) == 0;
+}
+
 bool mk_bitmap_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap)
 {
-    bool is_dds = file.size >= 4 && memcmp(file.data, "DDS ", 4) == 0;
-    if (!(is_dds ? mk_dds_decode : mk_stb_decode)(job, pool, file, bitmap))
+    if (starts_with(file, "\xff") && !mk_jpeg_tables_fit(file))
+        return mk_bad_input(job, "it is damaged");
+    if (!(starts_with(file, "DDS ")   ? mk_dds_decode
+          : starts_with(file, "8BPS") ? mk_psd_decode
+                                      : mk_stb_decode)(job, pool, file, bitmap))
         return false;
     // Many programs pad each texel to 32 bits with a zero.
     if (has_alpha_throughout(bitmap, 0)) {

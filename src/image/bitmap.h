@@ -29,7 +29,9 @@ bool mk_bitmap_encode(mk_job *job, mk_pool *pool, const mk_bitmap *bitmap, mk_by
 
 // The decoders behind mk_bitmap_decode.
 bool mk_dds_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap);
+bool mk_psd_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap);
 bool mk_stb_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap);
+bool mk_jpeg_tables_fit(mk_bytes file);
 void mk_unpack_bc7(const uint8_t *block, mk_texel texels[16]);
 
 #endif

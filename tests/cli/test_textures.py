@@ -52,6 +52,21 @@ def test_a_two_channel_normal_map_gets_its_third(meshkiln, tmp_path, code, x, y)
     assert np.abs(texels - (204, 128, 229, 255)).max() <= 1
 
 
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_mask_saved_in_a_psd_leaves_its_colours_alone(meshkiln, tmp_path, packed):
+    assert np.array_equal(Look(meshkiln, wearing(tmp_path, "a.psd", psd(RGBA, packed))).texels(), RGBA)
+
+
+def test_a_jpeg_as_an_opacity_map(meshkiln, tmp_path):
+    data = encode(RGB[..., 0], "JPEG")
+    (tmp_path / "a.jpg").write_bytes(data)
+    model = obj_wearing(tmp_path, "map_d a.jpg")
+    assert np.abs(Look(meshkiln, model).texels()[..., 3] - decode(data)[..., 0]).max() <= 2
+    too_many_codes = b"\xff\xc4" + struct.pack(">H", 19 + 4080) + b"\0" + b"\xff" * 16 + bytes(4080)
+    (tmp_path / "a.jpg").write_bytes(data[:2] + too_many_codes + data[2:])
+    assert "is dropped: it is damaged" in Look(meshkiln, model).warnings
+
+
 def test_padding_is_not_taken_for_alpha(meshkiln, tmp_path):
     data = encode(RGBA * (1, 1, 1, 0), "TGA")
     assert (Look(meshkiln, wearing(tmp_path, "a.tga", data)).texels()[..., 3] == 255).all()

@@ -23,10 +23,12 @@ def decode(data):
     return np.array(Image.open(io.BytesIO(data)).convert("RGBA")).astype(int)
 
 
-def psd(rgb):
-    height, width, channels = rgb.shape
-    header = b"8BPS" + struct.pack(">H6xHIIHH", 1, channels, height, width, 8, 3)
-    return header + bytes(14) + rgb.transpose(2, 0, 1).tobytes()
+def psd(texels, packed=False):
+    """With no layers."""
+    height, width, channels = texels.shape
+    header = b"8BPS" + struct.pack(">H6xHIIHH12xH", 1, channels, height, width, 8, 3, packed)
+    rows = [bytes([width - 1] * packed) + row.tobytes() for plane in np.moveaxis(texels, 2, 0) for row in plane]
+    return header + struct.pack(">H", width + 1) * (len(rows) * packed) + b"".join(rows)
 
 
 def dds(code, data, height=6, width=10, dxgi=None):
