@@ -20,7 +20,7 @@ static mk_vec3 end_of_shin(const mk_rig *rig, uint32_t thigh, uint32_t shin)
             return mk_bone_position(rig, i);
     mk_vec3 knee = mk_affine_within(&bones[thigh].frame, &bones[shin].frame).translation;
     mk_vec3 straight = mk_sub(mk_bone_position(rig, shin), mk_bone_position(rig, thigh));
-    bool follows_axes = mk_degrees_between(knee, mk_nearest_axis(knee)) < 1 &&
+    bool follows_axes = mk_degrees_off_axes(knee) < 1 &&
                         mk_degrees_between(mk_affine_vector(&bones[shin].frame, knee), straight) < 150;
     return follows_axes ? mk_affine_point(&bones[shin].frame, knee)
                         : mk_add(mk_bone_position(rig, shin), straight);

@@ -243,6 +243,8 @@ static bool prepare(borrowing *b, const mk_wearer *wearer, const mk_fitting *fit
 {
     const mk_scene *lender = b->lender;
     mk_pairs *pairs = &b->pairs;
+    bool retargets = fitting->options.retarget == MK_RETARGET_AUTO;
+    const mk_scene *named = retargets ? fitting->options.rest_from : NULL;
     b->moves = MK_NEW(b->job, b->pool, bool, lender->nodes.count);
     b->node_map = MK_NEW(b->job, b->pool, uint32_t, lender->nodes.count);
     b->no_instances = MK_NEW(b->job, b->pool, uint32_t, lender->instances.count);
@@ -251,17 +253,16 @@ static bool prepare(borrowing *b, const mk_wearer *wearer, const mk_fitting *fit
         !mk_rig_init(b->job, b->pool, &pairs->source, lender, lender->nodes.count, lender->instances.count) ||
         !mk_rig_init(b->job, b->pool, &pairs->target, b->scene, b->scene->nodes.count,
                      wearer->body_instances) ||
+        (named && !mk_take_named_rest(b->job, b->pool, &pairs->source, named)) ||
         !mk_pair_rigs(b->job, b->pool, pairs, fitting->options.match, fitting->map))
         return false;
     memset(b->no_instances, 0xff, lender->instances.count * sizeof *b->no_instances);
     for (uint32_t i = 0; i < lender->nodes.count; i++)
         b->node_map[i] = pairs->to[i] != MK_NONE && pairs->from[pairs->to[i]] == i ? pairs->to[i] : MK_NONE;
     find_moving_nodes(b);
-    bool retargets = fitting->options.retarget == MK_RETARGET_AUTO;
-    const mk_scene *named = fitting->options.rest_from;
     b->rest.kind = retargets ? MK_REST_SHARED : MK_REST_NONE;
     if (retargets && (named || !rigs_are_identical(b)) &&
-        (!mk_find_rest(b->job, b->pool, pairs, named, &b->rest) ||
+        (!mk_find_rest(b->job, b->pool, pairs, named != NULL, &b->rest) ||
          !(b->retargeter = mk_retargeter_create(b->job, b->pool, pairs, &b->rest))))
         return false;
     return mk_report_pairs(b->job, b->pool, pairs, MK_CLIPS_FROM, &b->rest, fitting) &&

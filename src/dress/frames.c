@@ -56,6 +56,11 @@ mk_vec3 mk_nearest_axis(mk_vec3 direction)
     return z > y ? mk_v3(0, 0, copysignf(1, direction.z)) : mk_v3(0, copysignf(1, direction.y), 0);
 }
 
+float mk_degrees_off_axes(mk_vec3 direction)
+{
+    return mk_degrees_between(direction, mk_nearest_axis(direction));
+}
+
 mk_quat mk_quarter_turn(uint32_t index)
 {
     const float h = 0.70710678f;

@@ -19,6 +19,7 @@ mk_vec3 mk_direction_within(const mk_affine *frame, mk_vec3 direction);
 float mk_degrees_between(mk_vec3 a, mk_vec3 b);
 // One of the six unit vectors along the axes.
 mk_vec3 mk_nearest_axis(mk_vec3 direction);
+float mk_degrees_off_axes(mk_vec3 direction);
 
 enum {
     MK_UPRIGHT_TURNS = 4, // the first ones, about Y; the very first is none

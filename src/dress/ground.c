@@ -1,9 +1,9 @@
-// The source has no soles, so its *clearance* stands in for them: the height of the lowest of its ankles and
-// toes, each measured from where it is on a flat foot. The floor is the clearance at which it stands. The
-// target's hips are lifted by one amount, which puts its soles on the ground in the source's rest. Legs and
-// feet of other proportions still dip and hover as they bend, so each pose is then raised or lowered until
-// the soles are as far from the ground as the source's feet are from the floor. That fades out as the source
-// leaves the floor or lies down.
+// The source's *clearance* is the height of its soles. Most clip files have no mesh, and then it is that of
+// the lowest ankle or toe, each measured from where it is on a flat foot. The floor is the clearance at which
+// the source stands. The target's hips are lifted by one amount, which puts its soles on the ground in the
+// source's rest. Legs and feet of other proportions still dip and hover as they bend, so each pose is then
+// raised or lowered until the soles are as far from the ground as the source's are from the floor. That fades
+// out as the source leaves the floor or lies down.
 #include "dress/ground.h"
 
 static float height_of(const mk_ground *g, const mk_affine *source_frame)
@@ -13,16 +13,19 @@ static float height_of(const mk_ground *g, const mk_affine *source_frame)
 
 static float clearance(const mk_ground *g, const mk_affine *pose)
 {
+    const mk_affine *placement = &g->rest->placement;
+    if (g->source_soles.points.count > 0)
+        return mk_dot(placement->translation, g->rest->up) +
+               mk_affine_size(placement) *
+                   mk_sole_height(&g->source_soles, pose, mk_direction_within(placement, g->rest->up));
     float lowest = FLT_MAX;
     for (uint32_t i = 0; i < g->joint_count; i++)
         lowest = fminf(lowest, height_of(g, &pose[g->joints[i].bone]) - g->joints[i].rise);
     return lowest;
 }
 
-// Returns the clearance at rest.
-static float list_joints(mk_ground *g, const mk_rig *rig, const mk_body *body)
+static void list_joints(mk_ground *g, const mk_rig *rig, const mk_body *body)
 {
-    float sum = 0;
     for (const mk_limb *leg = body->legs; leg < body->legs + 2; leg++) {
         uint32_t tip = rig->bones[leg->digit == MK_NONE ? leg->end : leg->digit].first_child;
         const uint32_t bones[] = {leg->end, leg->digit, tip};
@@ -37,9 +40,7 @@ static float list_joints(mk_ground *g, const mk_rig *rig, const mk_body *body)
         }
         for (uint32_t i = first; i < g->joint_count; i++)
             g->joints[i].rise -= lowest;
-        sum += lowest;
     }
-    return sum / 2;
 }
 
 // An animator's floor is where the rest stands, and a clip may stay above or below it. A capture's is
@@ -62,7 +63,12 @@ static float find_floor(const mk_ground *g, const mk_rig *source, float at_rest)
         return count ? low : lowest;
     if (g->rest->knows_height && fabsf(at_rest - low) <= fabsf(origin - low) + 0.2f * g->leg)
         return at_rest;
-    return fabsf(low - origin) < 0.15f * g->leg ? low : origin;
+    // Some rigs have their hips at the origin.
+    mk_affine hips = mk_mean_local(motion, g->hips, MK_NONE);
+    if (2 * count > motion->count && fabsf(height_of(g, &hips) - origin) < 0.15f * g->leg)
+        return low;
+    bool has_toes = g->joint_count > 2;
+    return fminf(fmaxf(low, origin), origin + (has_toes ? 0.04f : 0.12f) * g->leg);
 }
 
 static bool have_same_legs(const mk_ground *g, const mk_pairs *pairs, const mk_body *source,
@@ -109,17 +115,17 @@ static bool stand_target(mk_job *job, mk_pool *pool, mk_ground *g, const mk_pair
     mk_pose pose;
     if (!target.stands)
         return true;
-    if (!mk_find_soles(job, pool, rig, &target, &g->soles) || !mk_pose_init(job, pool, &pose, rig->scene))
+    const mk_affine *frames = mk_rig_frames(job, pool, rig);
+    if (!frames || !mk_find_soles(job, pool, rig, &target, &g->soles) ||
+        !mk_pose_init(job, pool, &pose, rig->scene))
         return false;
     *rise = stretch_of(g, pairs, source, &target);
     g->plants = g->soles.points.count > 0 &&
                 (pairs->source.scene->is_capture || !have_same_legs(g, pairs, source, &target));
     if (!g->plants)
         return true;
-    float by_default = mk_sole_height(&g->soles, &pose, g->rest->up);
-    for (uint32_t i = 0; i < rig->count; i++)
-        pose.worlds[i] = rig->bones[i].frame;
-    float at_rest = mk_sole_height(&g->soles, &pose, g->rest->up);
+    float by_default = mk_sole_height(&g->soles, pose.worlds, g->rest->up);
+    float at_rest = mk_sole_height(&g->soles, frames, g->rest->up);
     // Either pose may be off the ground, or the model may not stand on the origin at all.
     g->level = fabsf(at_rest) < fminf(fabsf(by_default), 0.04f * rig->size) ? at_rest : by_default;
     *rise += g->level - at_rest;
@@ -136,7 +142,11 @@ bool mk_find_ground(mk_job *job, mk_pool *pool, const mk_pairs *pairs, const mk_
     ground->hips = source.hips;
     ground->hover = pairs->source.scene->is_capture ? 0.035f : 0.01f;
     ground->leg = mk_leg_length(&pairs->source, &source) * mk_affine_size(&rest->placement);
-    float at_rest = list_joints(ground, &pairs->source, &source), rise = 0;
+    const mk_affine *frames = mk_rig_frames(job, pool, &pairs->source);
+    if (!frames || !mk_find_soles(job, pool, &pairs->source, &source, &ground->source_soles))
+        return false;
+    list_joints(ground, &pairs->source, &source);
+    float at_rest = clearance(ground, frames), rise = 0;
     ground->floor = find_floor(ground, &pairs->source, at_rest);
     if (!stand_target(job, pool, ground, pairs, &source, &rise))
         return false;
@@ -159,6 +169,6 @@ float mk_ground_correction(const mk_ground *ground, const mk_pose *source, const
     float hips = (height_of(ground, &source->worlds[ground->hips]) - ground->floor) / ground->leg;
     float share = ramp(feet, -0.3f, -0.15f) * ramp(feet, 0.5f, 0.2f) * ramp(hips, 0.2f, 0.45f);
     float wanted = ground->level + feet * ground->leg * ramp(feet, ground->hover, 3 * ground->hover);
-    float correction = share * (wanted - mk_sole_height(&ground->soles, target, ground->rest->up));
+    float correction = share * (wanted - mk_sole_height(&ground->soles, target->worlds, ground->rest->up));
     return isfinite(correction) ? correction : 0;
 }

@@ -4,6 +4,7 @@
 
 #include "dress/rest.h"
 #include "dress/soles.h"
+#include "eval/pose.h"
 
 // Heights and lengths are in the target's world.
 typedef struct mk_ground {
@@ -20,7 +21,7 @@ typedef struct mk_ground {
     float level; // of the target's soles, when it stands
     float lift;  // to add to the source's hips, for the target's
     bool plants; // the legs differ, so one lift will not do for all poses
-    mk_soles soles;
+    mk_soles soles, source_soles;
 } mk_ground;
 
 bool mk_find_ground(mk_job *job, mk_pool *pool, const mk_pairs *pairs, const mk_found_rest *rest,

@@ -1,5 +1,12 @@
-// Pairing any two skeletons by shape. The source is laid over the target; then dynamic programming finds the
-// pairs that keep both trees in order and lie closest, passing over the bones that only one of them has.
+// Pairing any two skeletons by shape, as an alignment of two unordered trees.
+//
+// The source is first laid over the target: by the best few of the quarter turns, scales and centrings, or
+// bone by bone where some are paired already. Two bones are then the more similar the closer they lie.
+// Dynamic programming, from the leaves up, scores every source bone against every target bone, twice: for the
+// two subtrees, and for the two forests below them. Subtrees either pair their roots and go on with the
+// forests, or skip one root, as for a twist or spine bone that only one rig has. Forests either assign
+// children to children (assign.c) or skip down into one child. The pairs are read back from the top, by the
+// same choices. A bone's descendants so go only to its partner's descendants.
 #include "dress/align.h"
 #include "dress/assign.h"
 
@@ -9,7 +16,7 @@ enum {
 };
 
 // In the units of a perfect pair's score, which is 1.
-static const float cost_of_passing = 0.25f;
+static const float skip_cost = 0.25f;
 
 typedef struct cell {
     float subtrees; // the best score of the two bones with all below them
@@ -54,7 +61,7 @@ static float offset_cost(const matcher *m, uint32_t source, uint32_t target)
     return fminf(0.7f * change * change, 0.6f);
 }
 
-static float likeness_of(const matcher *m, uint32_t source, uint32_t target)
+static float similarity_of(const matcher *m, uint32_t source, uint32_t target)
 {
     const mk_bone *a = &m->pairs->source.bones[source], *b = &m->pairs->target.bones[target];
     if (m->pairs->to[source] == target)
@@ -94,13 +101,13 @@ static float assign_children(matcher *m, uint32_t source, uint32_t target)
     return mk_assign(problem);
 }
 
-static float cost_to_pass(const mk_rig *rig, uint32_t bone)
+static float cost_to_skip(const mk_rig *rig, uint32_t bone)
 {
-    return bone != MK_NONE && rig->bones[bone].skeletal ? cost_of_passing : 0;
+    return bone != MK_NONE && rig->bones[bone].skeletal ? skip_cost : 0;
 }
 
 // Improves on `best` by going on with one child in place of either bone, and says which in `next`.
-static float pass_over(const matcher *m, visit at, float best, visit *next)
+static float skip_a_bone(const matcher *m, visit at, float best, visit *next)
 {
     for (int in_target = 0; in_target < 2; in_target++) {
         const mk_rig *rig = in_target ? &m->pairs->target : &m->pairs->source;
@@ -109,7 +116,7 @@ static float pass_over(const matcher *m, visit at, float best, visit *next)
             visit step = {in_target ? at.source : i, in_target ? i : at.target, at.forests};
             const cell *c = cell_at(m, step.source, step.target);
             float score =
-                at.forests ? c->forests - cost_to_pass(rig, i) : c->subtrees - cost_to_pass(rig, bone);
+                at.forests ? c->forests - cost_to_skip(rig, i) : c->subtrees - cost_to_skip(rig, bone);
             if (score > best) {
                 best = score;
                 *next = step;
@@ -123,17 +130,17 @@ static float pass_over(const matcher *m, visit at, float best, visit *next)
 static float score_forests(matcher *m, visit at, visit *next)
 {
     *next = at;
-    return pass_over(m, at, assign_children(m, at.source, at.target), next);
+    return skip_a_bone(m, at, assign_children(m, at.source, at.target), next);
 }
 
 // `next` comes back as the two bones' forests when the best is to go on below both.
 static float score_subtrees(const matcher *m, visit at, visit *next)
 {
-    float passing = cost_to_pass(&m->pairs->source, at.source) + cost_to_pass(&m->pairs->target, at.target);
-    float likeness = likeness_of(m, at.source, at.target);
+    float skipping = cost_to_skip(&m->pairs->source, at.source) + cost_to_skip(&m->pairs->target, at.target);
+    float similarity = similarity_of(m, at.source, at.target);
     *next = (visit){at.source, at.target, true};
-    float own = cell_at(m, at.source, at.target)->forests + (likeness > 0 ? likeness : -passing);
-    return pass_over(m, at, fmaxf(own, 0), next);
+    float own = cell_at(m, at.source, at.target)->forests + (similarity > 0 ? similarity : -skipping);
+    return skip_a_bone(m, at, fmaxf(own, 0), next);
 }
 
 static float score_all(matcher *m)
@@ -167,14 +174,14 @@ static void pair_below(matcher *m, uint32_t source, uint32_t target)
             continue;
         }
         if (stayed && mk_both_free(m->pairs, at.source, at.target) &&
-            likeness_of(m, at.source, at.target) > 0)
+            similarity_of(m, at.source, at.target) > 0)
             mk_pair(m->pairs, at.source, at.target, MK_PAIRED_BY_SHAPE);
         m->stack[m->stacked++] = next;
     }
 }
 
 // A quick, rough measure of how far the placed source lies from the target.
-static float roughness(const mk_pairs *pairs, const mk_affine *placement)
+static float mean_distance(const mk_pairs *pairs, const mk_affine *placement)
 {
     const mk_rig *source = &pairs->source, *target = &pairs->target;
     uint32_t samples = MK_MIN(source->skeletal_count, 48);
@@ -193,25 +200,25 @@ static float roughness(const mk_pairs *pairs, const mk_affine *placement)
 
 typedef struct shortlist {
     mk_affine placements[PLACEMENTS_TRIED];
-    float roughness[PLACEMENTS_TRIED];
+    float distance[PLACEMENTS_TRIED];
     uint32_t count;
 } shortlist;
 
-static void consider(shortlist *list, const mk_affine *placement, float rough)
+static void consider(shortlist *list, const mk_affine *placement, float distance)
 {
     for (uint32_t i = 0; i < list->count; i++)
         if (mk_affine_near(placement, &list->placements[i], 1e-3f * mk_affine_size(placement)))
             return;
     uint32_t at = list->count;
     list->count = MK_MIN(list->count + 1, PLACEMENTS_TRIED);
-    for (; at > 0 && rough < list->roughness[at - 1]; at--)
+    for (; at > 0 && distance < list->distance[at - 1]; at--)
         if (at < PLACEMENTS_TRIED) {
             list->placements[at] = list->placements[at - 1];
-            list->roughness[at] = list->roughness[at - 1];
+            list->distance[at] = list->distance[at - 1];
         }
     if (at < PLACEMENTS_TRIED) {
         list->placements[at] = *placement;
-        list->roughness[at] = rough;
+        list->distance[at] = distance;
     }
 }
 
@@ -229,7 +236,7 @@ static shortlist likely_placements(const mk_pairs *pairs, uint32_t turn_count)
                 placement.translation =
                     mk_sub(mk_box_centre(pairs->target.bounds),
                            mk_affine_point(&placement, mk_box_centre(pairs->source.bounds)));
-            consider(&list, &placement, roughness(pairs, &placement) + (turn ? 1e-3f : 0));
+            consider(&list, &placement, mean_distance(pairs, &placement) + (turn ? 1e-3f : 0));
         }
     return list;
 }
@@ -243,11 +250,11 @@ static float score_placement(matcher *m, const mk_affine *placement, float reach
     return score_all(m);
 }
 
-static void pair_whole_rigs(matcher *m, bool twins)
+static void pair_whole_rigs(matcher *m, bool same_skeleton)
 {
     mk_pairs *pairs = m->pairs;
-    float reach = twins ? 0.04f : 0.15f, best_score = 0;
-    shortlist list = likely_placements(pairs, twins ? MK_QUARTER_TURNS : MK_UPRIGHT_TURNS);
+    float reach = same_skeleton ? 0.04f : 0.15f, best_score = 0;
+    shortlist list = likely_placements(pairs, same_skeleton ? MK_QUARTER_TURNS : MK_UPRIGHT_TURNS);
     if (pairs->source.skeletal_count < MK_FEWEST_FOR_SHAPE &&
         pairs->source.skeletal_count != pairs->target.skeletal_count) {
         list = (shortlist){.placements = {MK_AFFINE_IDENTITY}, .count = 1};
@@ -267,7 +274,8 @@ static void pair_whole_rigs(matcher *m, bool twins)
     float possible = (float)MK_MIN(pairs->source.skeletal_count, pairs->target.skeletal_count), paired = 0;
     for (uint32_t i = 0; i < pairs->source.skeletal_count; i++)
         paired += pairs->to[pairs->source.numbered[i]] != MK_NONE ? 1 : 0;
-    if (paired < (twins ? 0.95f : 0.75f) * possible || best_score < (twins ? 0.85f : 0.65f) * possible)
+    if (paired < (same_skeleton ? 0.95f : 0.75f) * possible ||
+        best_score < (same_skeleton ? 0.85f : 0.65f) * possible)
         mk_unpair_all(pairs, MK_PAIRED_BY_SHAPE);
 }
 
@@ -322,18 +330,18 @@ static uint32_t count_free(const mk_rig *rig, const uint32_t *partners)
     return count;
 }
 
-bool mk_pair_by_shape(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_likeness likeness)
+bool mk_pair_by_shape(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_shape_goal goal)
 {
     const mk_rig *source = &pairs->source, *target = &pairs->target;
     uint32_t free_count = count_free(source, pairs->to);
     if (free_count == 0 || count_free(target, pairs->from) == 0 || !isnormal(source->size) ||
         !isnormal(target->size))
         return true;
-    if (likeness == MK_LIKE_LEFTOVER && free_count == source->skeletal_count)
+    if (goal == MK_REMAINING_BONES && free_count == source->skeletal_count)
         return true;
     size_t cell_count = (size_t)(source->count + 1) * (target->count + 1);
     if (cell_count > MAX_CELLS) {
-        if (likeness == MK_LIKE_TWINS)
+        if (goal == MK_SAME_SKELETON)
             mk_warn(job, "rig-too-large", "rigs of %u and %u nodes are too large to compare by shape",
                     source->count, target->count);
         return true;
@@ -350,8 +358,8 @@ bool mk_pair_by_shape(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_likeness l
         uint32_t anchor = mk_paired_ancestor(pairs, i);
         m.within[i] = anchor != MK_NONE && source->bones[anchor].skeletal ? pairs->to[anchor] : MK_NONE;
     }
-    if (likeness == MK_LIKE_LEFTOVER)
+    if (goal == MK_REMAINING_BONES)
         return pair_leftovers(job, pool, &m);
-    pair_whole_rigs(&m, likeness == MK_LIKE_TWINS);
+    pair_whole_rigs(&m, goal == MK_SAME_SKELETON);
     return true;
 }

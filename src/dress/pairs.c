@@ -169,7 +169,7 @@ static bool complete_anatomy(mk_job *job, mk_pool *pool, mk_pairs *pairs)
 
 static bool pair_by_structure(mk_job *job, mk_pool *pool, mk_pairs *pairs)
 {
-    if (!mk_pair_by_shape(job, pool, pairs, MK_LIKE_TWINS))
+    if (!mk_pair_by_shape(job, pool, pairs, MK_SAME_SKELETON))
         return false;
     if (any_paired(pairs, MK_PAIRED_BY_SHAPE))
         return true;
@@ -177,7 +177,7 @@ static bool pair_by_structure(mk_job *job, mk_pool *pool, mk_pairs *pairs)
         return false;
     if (pairs->source.has_anatomy && pairs->target.has_anatomy)
         mk_pair_by_roles(pairs);
-    return all_placed(pairs) || mk_pair_by_shape(job, pool, pairs, MK_LIKE_KIN);
+    return all_placed(pairs) || mk_pair_by_shape(job, pool, pairs, MK_SAME_CREATURE);
 }
 
 static bool pair_automatically(mk_job *job, mk_pool *pool, mk_pairs *pairs)
@@ -213,7 +213,7 @@ static bool pair_by(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_match match)
         return pairs->source.joint_count == 0 || mk_pair_by_names(job, pool, pairs);
     }
     return (match == MK_MATCH_AUTO ? pair_automatically : pair_by_structure)(job, pool, pairs) &&
-           mk_pair_by_shape(job, pool, pairs, MK_LIKE_LEFTOVER);
+           mk_pair_by_shape(job, pool, pairs, MK_REMAINING_BONES);
 }
 
 bool mk_pair_rigs(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_match match, mk_bone_map *map)

@@ -35,13 +35,13 @@ enum {
     MK_FEWEST_FOR_SHAPE = 6
 };
 
-typedef enum mk_likeness {
-    MK_LIKE_TWINS,    // all or nothing: the same skeleton, however it is turned or scaled
-    MK_LIKE_KIN,      // all or nothing: the same kind of creature
-    MK_LIKE_LEFTOVER, // the bones around those that are paired
-} mk_likeness;
+typedef enum mk_shape_goal {
+    MK_SAME_SKELETON,   // all or nothing: the same skeleton, however it is turned or scaled
+    MK_SAME_CREATURE,   // all or nothing: the same kind of creature
+    MK_REMAINING_BONES, // the bones around those that are paired
+} mk_shape_goal;
 
-bool mk_pair_by_shape(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_likeness likeness);
+bool mk_pair_by_shape(mk_job *job, mk_pool *pool, mk_pairs *pairs, mk_shape_goal goal);
 
 void mk_pair(mk_pairs *pairs, uint32_t source, uint32_t target, mk_paired_by how);
 void mk_unpair_all(mk_pairs *pairs, mk_paired_by how);

@@ -180,8 +180,7 @@ static mk_quat find_turn(const survey *s, const mk_quat *by_armatures)
         // Any other angle is the clip's own doing.
         given = turn_for(s, root, &s->motion->worlds[root]);
         mk_affine matrix = mk_similarity(given, 1);
-        is_given = (mk_degrees_between(matrix.x, mk_nearest_axis(matrix.x)) < 0.1f &&
-                    mk_degrees_between(matrix.y, mk_nearest_axis(matrix.y)) < 0.1f) ||
+        is_given = (mk_degrees_off_axes(matrix.x) < 0.1f && mk_degrees_off_axes(matrix.y) < 0.1f) ||
                    (by_armatures && mk_quat_angle_between(given, *by_armatures) < 1e-3f);
     }
     if (!is_given && hints->stance) {

@@ -19,7 +19,6 @@
 #include "dress/placement.h"
 #include "dress/same_skeleton.h"
 #include "dress/t_pose.h"
-#include "eval/pose.h"
 
 typedef struct search {
     mk_job *job;
@@ -28,7 +27,7 @@ typedef struct search {
     mk_found_rest *rest;
     uint32_t trunk;
     mk_body body; // the source's
-    mk_kinship kinship;
+    mk_skeleton_match match;
     mk_space_hints hints;
     mk_affine stance;
     mk_affine *pose; // scratch, for each source bone
@@ -79,19 +78,22 @@ static bool use_frames(search *s, mk_rest kind)
     s->rest->kind = kind;
     s->rest->lines_up_limbs = !alignment.congruent && !s->hints.same_axes;
     s->hints.rest_turn = s->hints.same_axes ? MK_QUAT_IDENTITY : alignment.turn;
-    s->hints.scale = kind == MK_REST_SHARED ? s->kinship.scale : travel_scale(s, alignment.ratio);
+    s->hints.scale = kind == MK_REST_SHARED ? s->match.scale : travel_scale(s, alignment.ratio);
     return true;
 }
 
-// Whether skins give the bind pose of most of the paired bones.
-static bool has_bind_pose(const mk_pairs *pairs)
+// Whether skins give the bind pose of most of the paired bones. One with no mesh may hold any frame.
+static bool has_bind_pose(search *s, bool for_biped)
 {
+    const mk_rig *source = &s->pairs->source;
     uint32_t paired = 0, bound = 0;
-    for (uint32_t i = 0; i < pairs->source.count; i++) {
-        paired += mk_is_bone_pair(pairs, i);
-        bound += mk_is_bone_pair(pairs, i) && pairs->source.bones[i].is_bound;
+    for (uint32_t i = 0; i < source->count; i++) {
+        paired += mk_is_bone_pair(s->pairs, i);
+        bound += mk_is_bone_pair(s->pairs, i) && source->bones[i].is_bound;
+        s->pose[i] = source->bones[i].frame;
     }
-    return 2 * bound > paired && pairs->source.size > 0;
+    return 2 * bound > paired && source->size > 0 &&
+           (source->joint_count > 0 || !for_biped || mk_distance_from_t_pose(&s->body, s->pose) < FLT_MAX);
 }
 
 // Inverse binds are in the mesh's space. Only a default pose that is the bind pose says where that is.
@@ -128,45 +130,12 @@ static bool use_model(search *s)
         s->pose[i] = source->bones[i].rest;
     if (!s->hints.stance && s->body.stands && mk_distance_from_t_pose(&s->body, s->pose) < 30)
         set_stance(s, &s->pose[s->trunk], false);
-    if (!mk_pose_as_target(s->job, s->pool, s->pairs, &s->rest->motion, s->kinship.scale, s->pose))
+    if (!mk_pose_as_target(s->job, s->pool, s->pairs, &s->rest->motion, s->match.scale, s->pose))
         return false;
     mk_rig_use_pose(source, s->pose);
-    s->rest->travel = s->kinship.same_build ? MK_TRAVEL_ABSOLUTE : MK_TRAVEL_GROUNDED;
+    s->rest->travel = s->match.same_build ? MK_TRAVEL_ABSOLUTE : MK_TRAVEL_GROUNDED;
     s->hints.root_rests = s->hints.same_axes = true;
-    return use_frames(s, s->kinship.same_build ? MK_REST_SHARED : MK_REST_MODEL);
-}
-
-// With no skin, a file of one clip means that clip's first frame: a BVH has no other way to hold a pose.
-static bool use_named(search *s, const mk_scene *named)
-{
-    mk_pairs kin = {.source = s->pairs->source};
-    kin.source.bones = MK_COPY(s->job, s->pool, mk_bone, kin.source.bones, kin.source.count);
-    kin.source.numbered = MK_COPY(s->job, s->pool, uint32_t, kin.source.numbered, kin.source.count);
-    mk_pose first_frame;
-    mk_kinship kinship;
-    if (!kin.source.bones || !kin.source.numbered || !mk_pose_init(s->job, s->pool, &first_frame, named) ||
-        !mk_rig_init(s->job, s->pool, &kin.target, named, named->nodes.count, named->instances.count))
-        return false;
-    if (kin.target.joint_count == 0 && named->clips.count == 1) {
-        mk_pose_sample(&first_frame, named->clips.items[0], 0);
-        mk_rig_use_pose(&kin.target, first_frame.worlds);
-    }
-    if (!mk_pair_rigs(s->job, s->pool, &kin, MK_MATCH_NAME, NULL) ||
-        !mk_compare_skeletons(s->job, s->pool, &kin, &s->rest->motion, &kinship))
-        return false;
-    if (!kinship.same_axes) {
-        const char *file = mk_scene_main_file(named);
-        return mk_bad_input(
-            s->job,
-            "the rest pose in %s is not of its skeleton: the bones' names or axes differ. Name "
-            "the model that these clips were made for",
-            file ? file : "the given scene");
-    }
-    if (!mk_pose_as_target(s->job, s->pool, &kin, &s->rest->motion, kinship.scale, s->pose))
-        return false;
-    mk_rig_use_pose(&s->pairs->source, s->pose);
-    s->hints.root_rests = true;
-    return use_frames(s, MK_REST_FILE);
+    return use_frames(s, s->match.same_build ? MK_REST_SHARED : MK_REST_MODEL);
 }
 
 static bool is_ever_placed(const mk_scene *scene, uint32_t node)
@@ -221,20 +190,6 @@ static bool try_default_poses(search *s, bool *alike)
     return true;
 }
 
-// Most FBX rigs keep their rest in the joints' pre-rotations, and some glTF ones in the offsets alone.
-static void take_out_rotations(mk_pose *pose, const mk_clip *clip)
-{
-    mk_pose_sample_locals(pose, NULL, 0);
-    for (uint32_t i = 0; i < pose->scene->nodes.count && clip->gimbals.count == 0; i++)
-        pose->locals[i].rotation = MK_QUAT_IDENTITY;
-    for (uint32_t i = 0; i < clip->gimbals.count; i++) {
-        mk_gimbal gimbal = clip->gimbals.items[i];
-        gimbal.parts[MK_GIMBAL_ROTATION] = mk_v3(0, 0, 0);
-        pose->locals[gimbal.node] = mk_gimbal_reduce(&gimbal);
-    }
-    mk_pose_update_worlds(pose);
-}
-
 // Turns the source's frames to stand square to the axes, for mk_align_rigs knows only quarter turns of tilt.
 static void stand_up(search *s, const mk_affine *pose)
 {
@@ -248,37 +203,17 @@ static void stand_up(search *s, const mk_affine *pose)
 
 static bool use_limbs(search *s)
 {
-    const mk_scene *scene = s->pairs->source.scene;
-    const mk_motion *motion = &s->rest->motion;
-    mk_pose by_default, unturned;
-    if (!mk_pose_init(s->job, s->pool, &by_default, scene) ||
-        !mk_pose_init(s->job, s->pool, &unturned, scene))
+    const mk_rig *source = &s->pairs->source;
+    mk_found_t_pose found;
+    if (!mk_find_t_pose(s->job, s->pool, source, &s->rest->motion, &found) ||
+        (!found.pose && !mk_build_t_pose(s->job, s->pool, source, &s->rest->motion, s->pose)))
         return false;
-    take_out_rotations(&unturned, scene->clips.items[scene->clips.count - 1]);
-    const mk_affine *best = NULL;
-    float least = FLT_MAX;
-    for (uint32_t i = 0; i < 2 + motion->count / motion->per_clip; i++) {
-        const mk_affine *pose = i == 0   ? by_default.worlds
-                                : i == 1 ? unturned.worlds
-                                         : mk_motion_pose(motion, (i - 2) * motion->per_clip);
-        // A pose that the file shows is better, for it also says where the floor and the front are.
-        float distance = mk_distance_from_t_pose(&s->body, pose) + (pose == unturned.worlds ? 15 : 0);
-        if (distance < FLT_MAX && distance + 1 < least) {
-            least = distance;
-            best = pose;
-        }
-    }
-    s->levels_feet = !best || scene->is_capture;
-    s->rest->is_guess = !best;
-    if (!best && !mk_build_t_pose(s->job, s->pool, &s->pairs->source, motion, s->pose))
-        return false;
-    stand_up(s, best ? best : s->pose);
-    // A capture's first frame faces anywhere, but its skeleton is laid out facing the front.
-    if (scene->is_capture && mk_distance_from_t_pose(&s->body, by_default.worlds) < FLT_MAX)
-        set_stance(s, &by_default.worlds[s->trunk], false);
-    else if (best && best != unturned.worlds && !scene->is_capture)
-        set_stance(s, &best[s->trunk], false);
-    return use_frames(s, best ? MK_REST_T_POSE : MK_REST_LIMBS);
+    s->levels_feet = !found.pose || source->scene->is_capture;
+    s->rest->is_guess = !found.pose;
+    stand_up(s, found.pose ? found.pose : s->pose);
+    if (found.shown)
+        set_stance(s, &found.shown[s->trunk], false);
+    return use_frames(s, found.pose ? MK_REST_T_POSE : MK_REST_LIMBS);
 }
 
 // A trunk that is more level than upright is an animal's, whatever its bones are called.
@@ -297,23 +232,25 @@ static bool is_biped(const mk_rig *rig, mk_vec3 *up)
     return true;
 }
 
-static bool choose(search *s, const mk_scene *named)
+static bool choose(search *s, bool named)
 {
     mk_pairs *pairs = s->pairs;
     bool for_biped = is_biped(&pairs->target, &s->hints.up) && s->body.stands, alike;
-    if (named)
-        return use_named(s, named);
+    if (named) {
+        s->hints.root_rests = true;
+        return use_frames(s, MK_REST_FILE);
+    }
     if (pairs->source.states_roles) {
         mk_rig_use_rest(&pairs->source);
         set_stance(s, &pairs->source.bones[s->trunk].frame, true);
         return use_frames(s, MK_REST_STATED);
     }
-    bool bound = has_bind_pose(pairs);
+    bool bound = has_bind_pose(s, for_biped);
     if (bound)
         note_unposed_bind(s);
-    if (!mk_compare_skeletons(s->job, s->pool, pairs, &s->rest->motion, &s->kinship))
+    if (!mk_compare_skeletons(s->job, s->pool, pairs, &s->rest->motion, &s->match))
         return false;
-    if (s->kinship.same_build && !(bound && binds_show_other_axes(pairs)))
+    if (s->match.same_build && !(bound && binds_show_other_axes(pairs)))
         return use_model(s);
     if (!try_default_poses(s, &alike))
         return false;
@@ -321,7 +258,7 @@ static bool choose(search *s, const mk_scene *named)
         s->hints.root_rests = true;
         return use_frames(s, MK_REST_BIND_POSE);
     }
-    if (!alike && s->kinship.same_axes && !pairs->source.scene->is_capture)
+    if (!alike && s->match.same_axes && !pairs->source.scene->is_capture)
         return use_model(s);
     if (!alike && for_biped)
         return use_limbs(s);
@@ -331,27 +268,35 @@ static bool choose(search *s, const mk_scene *named)
     return use_frames(s, MK_REST_DEFAULT_POSE);
 }
 
-// Where the file has no place for its rest, that stands over the origin with its feet as high as the model's.
+// For a rest that the file does not place: over the origin, with its feet as high as the model's unless they
+// are on a floor of their own.
+static mk_vec3 move_to_floor(const search *s, const mk_affine *to_target)
+{
+    const mk_rig *target = &s->pairs->target;
+    mk_vec3 up = s->hints.up, at = mk_affine_point(to_target, mk_bone_position(&s->pairs->source, s->trunk));
+    float legs = s->hints.scale * source_trunk_height(s), feet = mk_dot(at, up) - legs;
+    float model_feet =
+        mk_dot(mk_bone_position(target, s->pairs->to[s->trunk]), up) - trunk_height(s, target, up);
+    if (s->hints.same_axes)
+        return mk_scale(up, model_feet - feet);
+    bool has_floor = s->hints.root_rests && feet > -0.05f * legs && feet < 0.2f * legs;
+    return mk_sub(mk_scale(up, has_floor ? 0 : model_feet - feet), mk_across(at, up));
+}
+
+// Roots and controls that the rest does not cover are as in the first frame.
 static void move_into_world(search *s)
 {
     mk_rig *source = &s->pairs->source;
     mk_found_rest *rest = s->rest;
     mk_affine to_target = mk_similarity(s->hints.rest_turn, s->hints.scale);
+    to_target.translation = move_to_floor(s, &to_target);
     mk_affine change = mk_affine_within(&rest->placement, &to_target);
     mk_affine trunk = mk_affine_mul(&change, &source->bones[s->trunk].frame);
-    rest->knows_height =
+    bool is_placed =
         s->hints.stance && mk_quat_angle_between(mk_rotation_of(&trunk), mk_rotation_of(&s->stance)) < 0.02f;
-    if (rest->knows_height) {
+    if (is_placed)
         change.translation = mk_add(change.translation, mk_sub(s->stance.translation, trunk.translation));
-    } else {
-        mk_vec3 at = mk_affine_point(&to_target, mk_bone_position(source, s->trunk));
-        float rise =
-            mk_dot(mk_sub(mk_bone_position(&s->pairs->target, s->pairs->to[s->trunk]), at), rest->up) -
-            trunk_height(s, &s->pairs->target, rest->up) + s->hints.scale * source_trunk_height(s);
-        mk_vec3 aside = s->hints.same_axes ? mk_v3(0, 0, 0) : mk_across(at, rest->up);
-        to_target.translation = mk_sub(mk_scale(rest->up, rise), aside);
-        change = mk_affine_within(&rest->placement, &to_target);
-    }
+    rest->knows_height = is_placed || s->hints.root_rests;
     for (uint32_t i = 0; i < source->count; i++) {
         bool is_known = mk_is_in_body(source, i, s->trunk) || rest->kind == MK_REST_DEFAULT_POSE ||
                         (s->hints.root_rests && source->bones[i].skeletal && s->pairs->to[i] != MK_NONE);
@@ -360,7 +305,7 @@ static void move_into_world(search *s)
     mk_rig_use_pose(source, s->pose);
 }
 
-bool mk_find_rest(mk_job *job, mk_pool *pool, mk_pairs *pairs, const mk_scene *named, mk_found_rest *rest)
+bool mk_find_rest(mk_job *job, mk_pool *pool, mk_pairs *pairs, bool named, mk_found_rest *rest)
 {
     *rest = (mk_found_rest){.kind = MK_REST_DEFAULT_POSE, .placement = MK_AFFINE_IDENTITY, .up = {0, 1, 0}};
     search s = {.job = job,

@@ -18,13 +18,15 @@ typedef struct mk_found_rest {
     mk_affine placement; // from the source's world to the target's
     mk_vec3 up;          // in the target's world
     bool lines_up_limbs; // the two rests may be an A and a T
-    bool knows_height;   // the file put the rest there; otherwise it only stands about as the model does
+    bool knows_height;   // it stands on its floor; otherwise only the motion says where that is
     mk_travel travel;
     mk_motion motion;
 } mk_found_rest;
 
+// Poses the rig as the same skeleton rests in `named`. Fails if it is another skeleton.
+bool mk_take_named_rest(mk_job *job, mk_pool *pool, mk_rig *rig, const mk_scene *named);
 // Sets the source's frames to its rest, in its world, and may switch the target's to its default pose.
-// `named` is optional: a scene whose pose is the source's rest.
-bool mk_find_rest(mk_job *job, mk_pool *pool, mk_pairs *pairs, const mk_scene *named, mk_found_rest *rest);
+// `named` says that mk_take_named_rest has posed the source.
+bool mk_find_rest(mk_job *job, mk_pool *pool, mk_pairs *pairs, bool named, mk_found_rest *rest);
 
 #endif

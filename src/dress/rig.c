@@ -186,6 +186,14 @@ void mk_rig_use_pose(mk_rig *rig, const mk_affine *pose)
     measure(rig);
 }
 
+mk_affine *mk_rig_frames(mk_job *job, mk_pool *pool, const mk_rig *rig)
+{
+    mk_affine *frames = MK_NEW_RAW(job, pool, mk_affine, rig->count);
+    for (uint32_t i = 0; frames && i < rig->count; i++)
+        frames[i] = rig->bones[i].frame;
+    return frames;
+}
+
 // Where skins disagree, the one that moves the most vertices knows best.
 static void take_binds(mk_rig *rig, const mk_skin *skin, const mk_affine *mesh_place, uint32_t vertices,
                        uint32_t *authority)

@@ -55,6 +55,8 @@ void mk_rig_adopt(mk_rig *rig, uint32_t bone);
 void mk_rig_use_rest(mk_rig *rig);
 // Takes a matrix for each bone instead.
 void mk_rig_use_pose(mk_rig *rig, const mk_affine *pose);
+// A copy of each bone's frame.
+mk_affine *mk_rig_frames(mk_job *job, mk_pool *pool, const mk_rig *rig);
 // A step of mk_rig_init.
 bool mk_mark_strays(mk_job *job, mk_pool *pool, mk_rig *rig);
 // The labels of the skeletal bones, in joint order.

@@ -132,9 +132,9 @@ static float tolerance_of(mk_body_part part)
 }
 
 bool mk_compare_skeletons(mk_job *job, mk_pool *pool, const mk_pairs *pairs, const mk_motion *motion,
-                          mk_kinship *kinship)
+                          mk_skeleton_match *match)
 {
-    *kinship = (mk_kinship){.scale = 1};
+    *match = (mk_skeleton_match){.scale = 1};
     uint32_t trunk = mk_find_trunk(pairs);
     float *ratios = MK_NEW(job, pool, float, pairs->source.count);
     if (!ratios || trunk == MK_NONE)
@@ -162,9 +162,9 @@ bool mk_compare_skeletons(mk_job *job, mk_pool *pool, const mk_pairs *pairs, con
     }
     // Under other names, only a copy will do; and only a fork shows how a bone is rolled.
     bool related = named > 0.75f * length || (forks && !skips && misfit < 1e-3f * length);
-    kinship->same_axes = related && limbs_agree && askew < 0.2f * length && knees_agree(&c);
-    kinship->same_build = kinship->same_axes && misfit < same_build_misfit * length;
-    kinship->scale = scale;
+    match->same_axes = related && limbs_agree && askew < 0.2f * length && knees_agree(&c);
+    match->same_build = match->same_axes && misfit < same_build_misfit * length;
+    match->scale = scale;
     return true;
 }
 

@@ -75,11 +75,9 @@ static void find_outermost(const mk_rig *rig, const mk_body *body, uint32_t inst
 
 bool mk_find_soles(mk_job *job, mk_pool *pool, const mk_rig *rig, const mk_body *body, mk_soles *soles)
 {
-    *soles = (mk_soles){0};
-    uint32_t palette_size = 0;
+    *soles = (mk_soles){.scene = rig->scene};
     outermost found;
     for (uint32_t i = 0; i < rig->scene->instances.count; i++) {
-        palette_size = MK_MAX(palette_size, mk_palette_size(rig->scene, i));
         find_outermost(rig, body, i, &found);
         for (uint32_t piece = 0; piece < PIECES; piece++)
             for (uint32_t k = 0; k < DIRECTIONS; k++) {
@@ -92,24 +90,27 @@ bool mk_find_soles(mk_job *job, mk_pool *pool, const mk_rig *rig, const mk_body 
                     return false;
             }
     }
-    soles->palette = MK_NEW(job, pool, mk_affine, palette_size);
-    return soles->palette != NULL;
+    return true;
 }
 
-float mk_sole_height(const mk_soles *soles, const mk_pose *pose, mk_vec3 up)
+static mk_vec3 place_of(const mk_scene *scene, mk_sole_point point, const mk_affine *worlds)
+{
+    const mk_instance *instance = &scene->instances.items[point.instance];
+    mk_vec3 position = mk_instance_mesh(scene, point.instance)->positions[point.vertex], sum = {0, 0, 0};
+    const mk_influence *end, *i = influences_of(scene, point, &end);
+    if (i == end)
+        return mk_affine_point(&worlds[instance->node], mk_affine_point(&instance->offset, position));
+    for (const mk_skin *skin = &scene->skins.items[instance->skin]; i != end; i++) {
+        mk_vec3 in_joint = mk_affine_point(&skin->inverse_binds[i->joint], position);
+        sum = mk_add_scaled(sum, mk_affine_point(&worlds[skin->joints[i->joint]], in_joint), i->weight);
+    }
+    return sum;
+}
+
+float mk_sole_height(const mk_soles *soles, const mk_affine *worlds, mk_vec3 up)
 {
     float lowest = FLT_MAX;
-    for (uint32_t k = 0; k < soles->points.count; k++) {
-        mk_sole_point point = soles->points.items[k];
-        if (k == 0 || point.instance != soles->points.items[k - 1].instance)
-            mk_pose_palette(pose, point.instance, soles->palette);
-        mk_vec3 position = mk_instance_mesh(pose->scene, point.instance)->positions[point.vertex];
-        const mk_affine *unskinned = &soles->palette[mk_palette_size(pose->scene, point.instance) - 1];
-        const mk_influence *end, *i = influences_of(pose->scene, point, &end);
-        float height = i == end ? mk_dot(mk_affine_point(unskinned, position), up) : 0;
-        for (; i != end; i++)
-            height += i->weight * mk_dot(mk_affine_point(&soles->palette[i->joint], position), up);
-        lowest = fminf(lowest, height);
-    }
+    for (uint32_t k = 0; k < soles->points.count; k++)
+        lowest = fminf(lowest, mk_dot(place_of(soles->scene, soles->points.items[k], worlds), up));
     return lowest;
 }

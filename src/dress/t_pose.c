@@ -7,61 +7,12 @@
 
 static const mk_vec3 leftward = {1, 0, 0}, upward = {0, 1, 0}, downward = {0, -1, 0}, forward = {0, 0, 1};
 
-// A limb's bones in the body's own axes, with the right side mirrored onto the left.
-typedef struct limb_lie {
-    mk_vec3 upper, lower, whole;
-} limb_lie;
-
-static limb_lie lie_of(const mk_limb *limb, const mk_affine *pose, mk_quat to_body, bool mirror)
-{
-    mk_vec3 flip = {mirror ? -1 : 1, 1, 1};
-    mk_vec3 upper = mk_mul(flip, mk_rotate(to_body, mk_span(pose, limb->upper, limb->lower)));
-    mk_vec3 lower = mk_mul(flip, mk_rotate(to_body, mk_span(pose, limb->lower, limb->end)));
-    return (limb_lie){upper, lower, mk_normalise(mk_add(upper, lower))};
-}
-
-// Whether the two limbs mirror each other.
-static bool lie_alike(const mk_limb limbs[2], const mk_affine *pose, mk_quat to_body, limb_lie *left)
-{
-    *left = lie_of(&limbs[0], pose, to_body, false);
-    limb_lie right = lie_of(&limbs[1], pose, to_body, true);
-    return mk_degrees_between(left->upper, right.upper) < 6 &&
-           mk_degrees_between(left->lower, right.lower) < 6;
-}
-
-float mk_distance_from_t_pose(const mk_body *body, const mk_affine *pose)
-{
-    mk_quat to_body = mk_quat_conjugate(mk_body_axes(body, pose));
-    const mk_limb *legs = body->legs;
-    limb_lie leg, arm;
-    if (!lie_alike(legs, pose, to_body, &leg))
-        return FLT_MAX;
-    mk_vec3 trunk = mk_rotate(
-        to_body, mk_add(mk_span(pose, legs[0].upper, body->top), mk_span(pose, legs[1].upper, body->top)));
-    float lean = mk_degrees_between(trunk, upward), knee = mk_degrees_between(leg.upper, leg.lower);
-    float spread = mk_degrees_between(leg.whole, downward);
-    bool on_tiptoe =
-        legs[0].digit != MK_NONE &&
-        mk_degrees_between(mk_rotate(to_body, mk_span(pose, legs[0].end, legs[0].digit)), downward) < 25;
-    if (!(lean < 8 && knee < 22 && spread < 30) || on_tiptoe)
-        return FLT_MAX;
-    float distance = lean + knee + spread;
-    if (!mk_is_whole(&body->arms[0]) || !mk_is_whole(&body->arms[1]))
-        return distance;
-    if (!lie_alike(body->arms, pose, to_body, &arm))
-        return FLT_MAX;
-    // An A pose may bend its elbows. Arms that hang and bend are someone standing idle.
-    float elbow = mk_degrees_between(arm.upper, arm.lower), raised = mk_degrees_between(arm.upper, downward);
-    bool rests =
-        elbow < fminf(5 + raised, 45) && fabsf(arm.whole.z) < 0.5f && raised < 105 && arm.whole.x > -0.1f;
-    return rests ? distance + elbow + 0.3f * fabsf(90 - raised) : FLT_MAX;
-}
-
 typedef struct builder {
     const mk_rig *rig;
     const mk_motion *motion;
     mk_body body;
-    bool follows_axes; // its bones lie along their own axes
+    const mk_affine *pose; // so far
+    bool follows_axes;     // its bones lie along their own axes
 } builder;
 
 static mk_vec3 offset_of(const builder *b, uint32_t bone, uint32_t within)
@@ -71,8 +22,7 @@ static mk_vec3 offset_of(const builder *b, uint32_t bone, uint32_t within)
 
 static mk_vec3 snapped(const builder *b, mk_vec3 local, float degrees)
 {
-    mk_vec3 axis = mk_nearest_axis(local);
-    return b->follows_axes && mk_degrees_between(local, axis) < degrees ? axis : local;
+    return b->follows_axes && mk_degrees_off_axes(local) < degrees ? mk_nearest_axis(local) : local;
 }
 
 static void aim(mk_affine *frame, mk_vec3 local, mk_vec3 wanted)
@@ -94,20 +44,35 @@ static void settle(const builder *b, mk_affine *frame, mk_vec3 axis, mk_vec3 wan
     roll(frame, axis, snapped(b, mk_direction_within(frame, wanted), 30), wanted);
 }
 
+// The last bone of a chain is taken to lie along the same axis as the one before it.
+static mk_vec3 onward(const builder *b, uint32_t bone)
+{
+    const mk_bone *own = &b->rig->bones[bone];
+    if (b->follows_axes && own->parent != MK_NONE)
+        return mk_nearest_axis(offset_of(b, bone, own->parent));
+    return own->first_child == MK_NONE ? mk_v3(0, 0, 0) : offset_of(b, own->first_child, bone);
+}
+
 static void pose_hips(const builder *b, mk_affine *frame)
 {
     uint32_t hips = b->body.hips;
     mk_vec3 left = offset_of(b, b->body.legs[0].upper, hips),
             right = offset_of(b, b->body.legs[1].upper, hips);
     mk_vec3 across = snapped(b, mk_normalise(mk_sub(left, right)), 10);
-    mk_vec3 rise = mk_sub(offset_of(b, b->body.top, hips), mk_lerp(left, right, 0.5f));
-    aim(frame, snapped(b, mk_across(rise, across), 35), upward);
+    mk_vec3 middle = mk_lerp(left, right, 0.5f), rise = {0, 0, 0};
+    // The spine may curl, so each of its joints has the same say, however near.
+    for (uint32_t i = b->body.top; mk_is_below(b->rig, i, hips); i = b->rig->bones[i].parent)
+        rise = mk_add(rise, mk_normalise_or(mk_sub(offset_of(b, i, hips), middle), mk_v3(0, 0, 0)));
+    aim(frame, snapped(b, mk_across(rise, across), 40), upward);
     roll(frame, upward, across, leftward);
 }
 
 static void pose_spine(const builder *b, uint32_t bone, mk_affine *frame)
 {
     mk_vec3 rise = snapped(b, mk_direction_within(frame, upward), 45);
+    // A head may be thrown back by more than that.
+    if (b->follows_axes && mk_degrees_between(mk_affine_vector(frame, onward(b, bone)), upward) < 70)
+        rise = onward(b, bone);
     float least = 0.02f * mk_leg_length(b->rig, &b->body);
     for (uint32_t i = b->body.top; mk_is_below(b->rig, i, bone); i = b->rig->bones[i].parent)
         if (mk_bone_distance(b->rig, i, bone) > least)
@@ -122,21 +87,17 @@ static void pose_limb(const builder *b, const mk_limb *limb, uint32_t bone, mk_v
     if (!mk_is_whole(limb))
         return;
     aim(frame, offset_of(b, bone == limb->upper ? limb->lower : limb->end, bone), along);
-    mk_vec3 hinge, wanted = mk_cross(along, bend);
-    if (mk_find_hinge(b->motion, limb, bone, &hinge))
-        roll(frame, along, snapped(b, hinge, 15), wanted);
-    else
+    mk_vec3 hinge, other, wanted = mk_cross(along, bend);
+    if (!mk_find_hinge(b->motion, limb, bone, &hinge)) {
         settle(b, frame, along, wanted);
-}
-
-// The last bone of a chain is taken to point as the one before it does.
-static mk_vec3 onward(const builder *b, uint32_t bone)
-{
-    const mk_bone *own = &b->rig->bones[bone];
-    if (own->first_child != MK_NONE)
-        return offset_of(b, own->first_child, bone);
-    return b->follows_axes && own->parent != MK_NONE ? mk_nearest_axis(offset_of(b, bone, own->parent))
-                                                     : mk_v3(0, 0, 0);
+        return;
+    }
+    // Animators twist one half of a limb against the other. The half that keeps to its axes knows better.
+    if (b->follows_axes &&
+        mk_find_hinge(b->motion, limb, bone == limb->upper ? limb->lower : limb->upper, &other) &&
+        mk_degrees_between(hinge, other) < 80 && mk_degrees_off_axes(other) + 5 < mk_degrees_off_axes(hinge))
+        hinge = other;
+    roll(frame, along, snapped(b, hinge, 15), wanted);
 }
 
 static void pose_hand(const builder *b, uint32_t hand, mk_vec3 outward, mk_affine *frame)
@@ -151,11 +112,15 @@ static void pose_hand(const builder *b, uint32_t hand, mk_vec3 outward, mk_affin
         reach = part == MK_PART_THUMB ? reach : mk_add(reach, knuckles[count - 1]);
     }
     aim(frame, count > 1 ? snapped(b, reach, 20) : count ? reach : onward(b, hand), outward);
+    mk_vec3 front = mk_direction_within(frame, forward);
+    uint32_t parent = b->rig->bones[hand].parent;
     // A thumb is out of the palm's plane, so it counts only among few fingers.
     if (count > 1)
-        roll(frame, outward, snapped(b, mk_sub(knuckles[count > 3], knuckles[count - 1]), 25), forward);
-    else
-        settle(b, frame, outward, forward);
+        front = mk_sub(knuckles[count > 3], knuckles[count - 1]);
+    else if (b->follows_axes && parent != MK_NONE &&
+             mk_degrees_between(front, mk_direction_within(&b->pose[parent], forward)) < 70)
+        front = mk_direction_within(&b->pose[parent], forward);
+    roll(frame, outward, snapped(b, front, count > 3 ? 25 : 45), forward);
 }
 
 // At a usual slope from ankle to toe, until mk_level_feet knows better.
@@ -191,11 +156,10 @@ static void pose_bone(const builder *b, uint32_t bone, mk_affine *frame)
 
 bool mk_build_t_pose(mk_job *job, mk_pool *pool, const mk_rig *rig, const mk_motion *motion, mk_affine *pose)
 {
-    builder b = {rig, motion, mk_body_of(rig), true};
+    builder b = {rig, motion, mk_body_of(rig), pose, true};
     for (const mk_limb *leg = b.body.legs; leg < b.body.legs + 2; leg++) {
         mk_vec3 thigh = offset_of(&b, leg->lower, leg->upper), shin = offset_of(&b, leg->end, leg->lower);
-        b.follows_axes &= mk_degrees_between(thigh, mk_nearest_axis(thigh)) < 8 &&
-                          mk_degrees_between(shin, mk_nearest_axis(shin)) < 12;
+        b.follows_axes &= mk_degrees_off_axes(thigh) < 8 && mk_degrees_off_axes(shin) < 12;
     }
     uint32_t *order = mk_anatomical_order(job, pool, rig);
     for (uint32_t k = 0; order && k < rig->count; k++) {
@@ -221,13 +185,16 @@ static void level(mk_rig *rig, const mk_motion *motion, const mk_limb *leg, uint
                   mk_vec3 up)
 {
     mk_vec3 sum = {0, 0, 0};
+    uint32_t count = 0;
     for (uint32_t k = 0; k < motion->count; k++)
-        if (foot_height(leg, mk_motion_pose(motion, k), up) <= limit)
+        if (foot_height(leg, mk_motion_pose(motion, k), up) <= limit) {
             sum = mk_add(sum, mk_direction_within(&mk_motion_pose(motion, k)[bone], up));
+            count++;
+        }
     const mk_affine frame = rig->bones[bone].frame;
     mk_vec3 planted = mk_normalise(mk_affine_vector(&frame, sum));
-    // Any more, and the foot was hanging in the air.
-    if (!(mk_degrees_between(planted, up) < 32))
+    // A foot that only touches down may be running on its toes.
+    if (!(mk_degrees_between(planted, up) < (6 * count > motion->count || rig->scene->is_capture ? 35 : 13)))
         return;
     mk_affine levelled = mk_turned(&frame, mk_quat_between(planted, up));
     mk_affine change = mk_affine_over(&levelled, &frame);

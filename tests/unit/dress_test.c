@@ -196,6 +196,29 @@ static void scenes_in_memory_are_dressed_and_lend_clips(void **state)
     mk_player_destroy(player);
 }
 
+static void note_rest(void *user, const mk_pairing *pairing)
+{
+    *(mk_rest *)user = pairing->rest;
+}
+
+static void the_callback_hears_which_rest_was_used(void **state)
+{
+    (void)state;
+    mk_scene *body = figure(NULL, true), *lender = walking(figure(NULL, true)), *animated;
+    mk_rest rest = MK_REST_NONE;
+    mk_dress_options options = {.size = sizeof options, .on_pairing = note_rest, .user = &rest};
+    for (int named = 0; named < 2; named++) {
+        options.rest_from = named ? lender : NULL;
+        assert_ok(mk_scene_borrow_clips(NULL, body, lender, &options, &animated, &error), &error);
+        assert_int_equal(rest, named ? MK_REST_FILE : MK_REST_SHARED);
+        mk_player *player = playing(animated, 3);
+        assert_vec3_near(first_vertex(player, 0), ((mk_vec3){3, 2, 0}), 1e-5);
+        mk_player_destroy(player);
+    }
+    mk_scene_destroy(body);
+    mk_scene_destroy(lender);
+}
+
 static void a_change_that_runs_out_of_memory_leaves_the_player_whole(void **state)
 {
     (void)state;
@@ -285,6 +308,7 @@ int main(void)
         cmocka_unit_test(outfits_come_and_go_while_a_clip_plays),
         cmocka_unit_test(overrides_outlast_a_change_and_reach_the_outfit),
         cmocka_unit_test(scenes_in_memory_are_dressed_and_lend_clips),
+        cmocka_unit_test(the_callback_hears_which_rest_was_used),
         cmocka_unit_test(a_change_that_runs_out_of_memory_leaves_the_player_whole),
         cmocka_unit_test(every_step_reports_running_out_of_memory),
         cmocka_unit_test(assignments_are_the_best_there_are),
