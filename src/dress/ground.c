@@ -61,12 +61,14 @@ static float find_floor(const mk_ground *g, const mk_rig *source, float at_rest)
     float low = count ? mk_quantile(motion->scratch, count, 0.15f) : origin;
     if (source->scene->is_capture)
         return count ? low : lowest;
+    // Some rigs have their hips at the origin. So has a swimmer, but its feet keep to no one height.
+    mk_affine hips = mk_mean_local(motion, g->hips, MK_NONE);
+    if (2 * count > motion->count && fabsf(height_of(g, &hips) - origin) < 0.15f * g->leg &&
+        mk_quantile(motion->scratch, count, 0.6f) - low < 0.05f * g->leg &&
+        !(g->rest->knows_height && fabsf(at_rest - low) < 0.15f * g->leg))
+        return low;
     if (g->rest->knows_height && fabsf(at_rest - low) <= fabsf(origin - low) + 0.2f * g->leg)
         return at_rest;
-    // Some rigs have their hips at the origin.
-    mk_affine hips = mk_mean_local(motion, g->hips, MK_NONE);
-    if (2 * count > motion->count && fabsf(height_of(g, &hips) - origin) < 0.15f * g->leg)
-        return low;
     bool has_toes = g->joint_count > 2;
     return fminf(fmaxf(low, origin), origin + (has_toes ? 0.04f : 0.12f) * g->leg);
 }

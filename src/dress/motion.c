@@ -56,6 +56,13 @@ mk_affine mk_mean_local(const mk_motion *motion, uint32_t bone, uint32_t parent)
     return mk_affine_from_transform(&mean);
 }
 
+mk_affine mk_mean_world(const mk_motion *motion, const mk_rig *rig, uint32_t bone, const mk_affine *pose)
+{
+    uint32_t parent = mk_anatomical_parent(rig, bone);
+    mk_affine local = mk_mean_local(motion, bone, parent);
+    return parent == MK_NONE ? local : mk_affine_mul(&pose[parent], &local);
+}
+
 bool mk_never_turns(const mk_motion *motion, uint32_t bone)
 {
     mk_quat first = mk_rotation_of(&motion->worlds[bone]);

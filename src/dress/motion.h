@@ -22,6 +22,8 @@ static inline const mk_affine *mk_motion_pose(const mk_motion *motion, uint32_t 
 
 // A bone in the space of another, on average. MK_NONE, as `parent`, is the world.
 mk_affine mk_mean_local(const mk_motion *motion, uint32_t bone, uint32_t parent);
+// The same in the world, under its anatomical parent as that is in `pose`.
+mk_affine mk_mean_world(const mk_motion *motion, const mk_rig *rig, uint32_t bone, const mk_affine *pose);
 bool mk_never_turns(const mk_motion *motion, uint32_t bone);
 // The value that `share` of them lie below. It sorts them; there must be some.
 float mk_quantile(float *values, uint32_t count, float share);

@@ -176,10 +176,8 @@ bool mk_pose_as_target(mk_job *job, mk_pool *pool, const mk_pairs *pairs, const 
     mk_affine resize = mk_similarity(MK_QUAT_IDENTITY, c.source_size / c.target_size);
     uint32_t *order = mk_anatomical_order(job, pool, source);
     for (uint32_t k = 0; order && k < source->count; k++) {
-        uint32_t bone = order[k], parent = mk_anatomical_parent(source, bone);
-        pose[bone] = mk_mean_local(motion, bone, parent);
-        if (parent != MK_NONE)
-            pose[bone] = mk_affine_mul(&pose[parent], &pose[bone]);
+        uint32_t bone = order[k];
+        pose[bone] = mk_mean_world(motion, source, bone, pose);
         if (!mk_is_bone_pair(pairs, bone))
             continue;
         const mk_affine *wanted = &pairs->target.bones[pairs->to[bone]].frame;
@@ -189,7 +187,7 @@ bool mk_pose_as_target(mk_job *job, mk_pool *pool, const mk_pairs *pairs, const 
             mk_vec3 like = mk_scale(target_offset(&c, bone, above), 1 / scale);
             place = mk_affine_point(&pose[above],
                                     mk_scale(source_offset(&c, bone, above, like), 1 / c.source_size));
-        } else if (parent == source->bones[bone].parent) {
+        } else if (mk_anatomical_parent(source, bone) == source->bones[bone].parent) {
             place = mk_scale(wanted->translation, 1 / scale);
         }
         pose[bone] = mk_affine_mul(wanted, &resize);

@@ -163,11 +163,8 @@ bool mk_build_t_pose(mk_job *job, mk_pool *pool, const mk_rig *rig, const mk_mot
     }
     uint32_t *order = mk_anatomical_order(job, pool, rig);
     for (uint32_t k = 0; order && k < rig->count; k++) {
-        uint32_t bone = order[k], parent = mk_anatomical_parent(rig, bone);
-        pose[bone] = mk_mean_local(motion, bone, parent);
-        if (parent != MK_NONE)
-            pose[bone] = mk_affine_mul(&pose[parent], &pose[bone]);
-        pose_bone(&b, bone, &pose[bone]);
+        pose[order[k]] = mk_mean_world(motion, rig, order[k], pose);
+        pose_bone(&b, order[k], &pose[order[k]]);
     }
     return order != NULL;
 }

@@ -219,7 +219,14 @@ def test_an_animal_with_no_rest_is_a_guess(borrow):
     assert rest_of(borrow(tail(9).marked(), lender, frames=0)[0]) == "default pose?"
 
 
-VRM = {"hips": "hips", "spine0": "spine", "spine1": "chest", "chest": "upperChest", "neck": "neck", "head": "head"}
+VRM = {
+    "hips": "hips",
+    "spine0": "spine",
+    "spine1": "chest",
+    "chest": "upperChest",
+    "neck": "neck",
+    "head": "head",
+}
 for role, name in {"upper": "UpperArm", "fore": "LowerArm", "hand": "Hand"}.items():
     VRM |= {role + "L": "left" + name, role + "R": "right" + name}
 for role, name in {"thigh": "UpperLeg", "shin": "LowerLeg", "foot": "Foot"}.items():
@@ -253,7 +260,11 @@ def shod(model, length=0.2):
 
 
 def crouched():
-    bend = {part + side: matrix(degrees=(x, 0, 0)) for part, x in (("thigh", -40), ("shin", 80), ("foot", -40)) for side in "LR"}
+    bend = {
+        part + side: matrix(degrees=(x, 0, 0))
+        for part, x in (("thigh", -40), ("shin", 80), ("foot", -40))
+        for side in "LR"
+    }
     model = shod(humanoid()).bound_in(bend)
     return model.transformed(matrix((0, -model.meshes[0].points[:, 1].min(), 0)))
 
@@ -273,13 +284,22 @@ def test_a_capture_walks_on_the_ground(meshkiln, tmp_path, body, root):
         assert abs(posed_points(meshkiln, "out.glb", "--clip", "walk", "--time", time)[:, 1].min()) < 0.002
 
 
+def test_a_clip_with_its_hips_at_the_origin_stands_on_the_ground(borrow):
+    lender = humanoid("mixamo").marked()
+    lender.rest = {"hips": matrix((0, -0.95, 0)), "chest": STRIDE["chest"]}
+    _, got = borrow(shod(stretched(humanoid())), lender.animated("go", lender.rest, lender.rest), frames=1)
+    assert abs(got[0, :, 1].min()) < 0.002
+
+
 def test_a_jump_leaves_the_ground(borrow):
     lender = humanoid("mixamo").animated("go", {}, {"hips": matrix((0, 0.6, 0))})
     _, got = borrow(shod(stretched(humanoid(), 0.5)), lender, frames=2)
     np.testing.assert_allclose(got[:, :, 1].min(axis=1), [0, 0.3], atol=0.005)
 
 
-@pytest.mark.parametrize("names", [("FootIK.@", "PoleTarget.@"), ("Bone.1@", "Bone.2@"), ("Shoe_@", "Foot.@")])
+@pytest.mark.parametrize(
+    "names", [("FootIK.@", "PoleTarget.@"), ("Bone.1@", "Bone.2@"), ("Shoe_@", "Foot.@")]
+)
 @pytest.mark.parametrize("hanging_in", ["body", "lender"])
 def test_feet_that_hang_from_the_root_are_found_whatever_they_are_called(borrow, names, hanging_in):
     whole = humanoid().keep(lambda role: not role.startswith("toe")).marked()
@@ -293,6 +313,8 @@ def test_feet_that_hang_from_the_root_are_found_whatever_they_are_called(borrow,
     else:
         worlds = whole.worlds(STRIDE)
         feet = {role: worlds[role] @ matrix(-whole.place(role)) for role in ("footL", "footR")}
-        feet = {role: matrix(-whole.place(role)) @ move @ matrix(whole.place(role)) for role, move in feet.items()}
+        feet = {
+            role: matrix(-whole.place(role)) @ move @ matrix(whole.place(role)) for role, move in feet.items()
+        }
         _, got = borrow(whole, loose.animated("go", {}, STRIDE | feet), frames=2)
     assert furthest(got[1], whole.points(STRIDE)) < 1e-3
