@@ -107,18 +107,19 @@ static int parse_flag(const parser *p, int count, char **words, int *at)
     return CLI_DONE;
 }
 
-static int check_operands(cli_session *session)
+static int check_operands(cli_session *session, const void *settings)
 {
     const cli_command *command = session->command;
     const char *output = strstr(command->operands, "-o ");
     size_t first_length = strcspn(command->operands, " .");
-    if (session->models.count == 0)
+    if (session->models.count == 0 && command->operands[0] != '[')
         return cli_wrong_usage(session, "%s needs a %.*s", command->name, (int)first_length,
                                command->operands);
     if (session->models.count > 1 && command->operands[first_length] != '.')
         return cli_wrong_usage(session, "%s takes one %.*s, so '%s' is one too many", command->name,
                                (int)first_length, command->operands, session->models.items[1]);
-    if (output && (!session->output || !session->output[0]))
+    bool needs_output = session->output || !command->needs_no_output || !command->needs_no_output(settings);
+    if (output && needs_output && (!session->output || !session->output[0]))
         return cli_wrong_usage(session, "%s needs %s", command->name, output);
     if (!output && session->output)
         return cli_wrong_usage(session, "%s writes no file, so it takes no -o", command->name);
@@ -152,5 +153,5 @@ int cli_parse(cli_session *session, void *settings, int count, char **words)
     }
     session->context = *mk_settings_context(session->options);
     session->load = *mk_settings_load_options(session->options);
-    return check_operands(session);
+    return check_operands(session, settings);
 }

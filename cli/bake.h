@@ -9,6 +9,7 @@
 typedef struct cli_bake_settings {
     bool each;
     const char *depfile;
+    const char *project;
 } cli_bake_settings;
 
 // One bake and how it went. Without a report it failed.
@@ -19,6 +20,15 @@ typedef struct cli_baked {
 } cli_baked;
 
 int cli_bake_each(cli_session *session, const cli_bake_settings *settings);
+
+// Returned by value, so that several can go into one line.
+typedef struct cli_phrase {
+    char text[64];
+} cli_phrase;
+
+cli_phrase cli_size(uint64_t bytes);
+cli_phrase cli_length(double metres);
+const char *cli_mode_name(mk_bake_mode mode);
 
 const char *cli_path_in(cli_session *session, const char *folder, const char *name);
 void cli_say_bake(cli_session *session, const cli_baked *baked);

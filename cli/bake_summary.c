@@ -11,14 +11,14 @@ enum {
 static const char *const modes[] = {"default", "vertex", "bone", "auto"};
 static const char *const precisions[] = {"default", "half", "float", "split16", "8bit"};
 
-// Returned by value, so that several can go into one line.
-typedef struct phrase {
-    char text[64];
-} phrase;
-
-static phrase size_of(uint64_t bytes)
+const char *cli_mode_name(mk_bake_mode mode)
 {
-    phrase result;
+    return modes[mode];
+}
+
+cli_phrase cli_size(uint64_t bytes)
+{
+    cli_phrase result;
     if (bytes < 1000000)
         snprintf(result.text, sizeof result.text, "%.1f kB", (double)bytes / 1e3);
     else
@@ -26,18 +26,25 @@ static phrase size_of(uint64_t bytes)
     return result;
 }
 
-static phrase error_of(double metres)
+cli_phrase cli_length(double metres)
 {
-    phrase result = {"error not measured"};
+    cli_phrase result;
     double mm = metres * 1000;
-    if (metres >= 0)
-        snprintf(result.text, sizeof result.text, "error %.*f mm", mm >= 100 ? 0 : mm >= 0.1 ? 2 : 3, mm);
+    snprintf(result.text, sizeof result.text, "%.*f mm", mm >= 100 ? 0 : mm >= 0.1 ? 2 : 3, mm);
     return result;
 }
 
-static phrase counted(uint32_t count, const char *noun)
+static cli_phrase error_of(double metres)
 {
-    phrase result;
+    cli_phrase result = {"error not measured"};
+    if (metres >= 0)
+        snprintf(result.text, sizeof result.text, "error %.50s", cli_length(metres).text);
+    return result;
+}
+
+static cli_phrase counted(uint32_t count, const char *noun)
+{
+    cli_phrase result;
     snprintf(result.text, sizeof result.text, "%u %s%s", count, noun, count == 1 ? "" : "s");
     return result;
 }
@@ -59,7 +66,7 @@ static void say_candidates(const cli_session *session, const mk_bake_report *rep
         cli_say(session, "  %-6s %10s  %-7s %12s %10s  %s%s", modes[each->mode],
                 each->mode == MK_MODE_BONE ? counted(each->bones, "bone").text : "",
                 precisions[each->precision], counted(each->frames, "frame").text,
-                size_of(each->texture_bytes).text, error_of(each->max_error).text,
+                cli_size(each->texture_bytes).text, error_of(each->max_error).text,
                 each->chosen ? "  <- chosen"
                 : each->fits ? ""
                              : "  (over the budget)");
@@ -68,7 +75,7 @@ static void say_candidates(const cli_session *session, const mk_bake_report *rep
 
 static void say_clip(const cli_session *session, const mk_baked_clip *clip, size_t width, bool marked)
 {
-    phrase normals = {""};
+    cli_phrase normals = {""};
     if (clip->normal_error >= 0)
         snprintf(normals.text, sizeof normals.text, ", normals %.1f degrees", clip->normal_error);
     cli_say(session, "  %-*s %12s %7.2f s  %s  %s%s%s%s%s", (int)width, clip->name,
@@ -112,7 +119,7 @@ void cli_say_bake_briefly(cli_session *session, const cli_baked *baked)
     const mk_bake_report *report = baked->report;
     cli_say(session, "Baked %s: %s, %s of textures, %s",
             cli_path_in(session, baked->folder, report->manifest), counted(report->frames, "frame").text,
-            size_of(report->texture_bytes).text, error_of(report->max_error).text);
+            cli_size(report->texture_bytes).text, error_of(report->max_error).text);
 }
 
 void cli_say_bake(cli_session *session, const cli_baked *baked)
@@ -123,7 +130,7 @@ void cli_say_bake(cli_session *session, const cli_baked *baked)
     cli_say(session, "  %s mode%s%s, %s; %u vertices; %s of %u x %u; %s on disk", modes[report->mode],
             report->bones > 0 ? " with " : "", report->bones > 0 ? counted(report->bones, "bone").text : "",
             precisions[report->precision], report->vertices, counted(report->pages, "page").text,
-            report->width, report->height, size_of(report->file_bytes).text);
+            report->width, report->height, cli_size(report->file_bytes).text);
     say_clips(session, report);
     say_lods(session, report);
     if (report->hint)

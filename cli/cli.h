@@ -41,7 +41,7 @@ typedef struct cli_flag {
 
 typedef struct cli_command {
     const char *name;
-    const char *operands;       // "MODEL... -o DIR". "..." allows several; "-o" makes that flag required.
+    const char *operands;       // "MODEL... -o DIR". "..." allows several, "[]" none; "-o" is then required.
     const char *summary;        // one line
     const char *examples;       // command lines, one a line
     mk_option_group options;    // the library's that it takes, besides the general ones; may be left out
@@ -49,11 +49,12 @@ typedef struct cli_command {
     const cli_flag *flags;      // may be NULL
     size_t settings_size;       // the settings start zeroed
     bool loads_models;          // it takes the loading flags
+    bool (*needs_no_output)(const void *settings);    // with these flags, -o may be left out; may be NULL
     int (*run)(cli_session *session, void *settings); // returns the exit status
 } cli_command;
 
 extern const cli_command cli_bake, cli_pose, cli_convert, cli_dress, cli_merge, cli_info, cli_check,
-    cli_verify, cli_view;
+    cli_verify, cli_view, cli_build;
 
 typedef struct cli_warnings {
     json_t *list;        // as --json prints it

@@ -36,5 +36,7 @@ void cli_session_end(cli_session *session);
 void cli_print_help(cli_session *session, FILE *stream, const cli_command *command);
 void cli_print_manual(cli_session *session);
 void cli_print_completion(cli_session *session);
+// Of project files. Returns the exit status.
+int cli_print_schema(cli_session *session);
 
 #endif

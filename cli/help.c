@@ -1,6 +1,8 @@
 // Help, the manual page and shell completion, all from the tables of commands and flags.
 #include "frame.h"
 
+#include <meshkiln/project.h>
+
 #include <string.h>
 
 #define PURPOSE "bakes mesh animation into textures"
@@ -35,8 +37,9 @@ static void print_overview(FILE *stream)
     fputs("\nFormats:\n", stream);
     print_formats(stream, "  ");
     fputs("\nExamples:\n"
-          "  meshkiln bake hero.glb -o out/\n"
-          "  meshkiln bake hero.fbx --wear armour.glb --clips-from run.fbx --target unity -o out/\n"
+          "  meshkiln bake hero.glb --max-error 0.1% -o out/\n"
+          "  meshkiln bake hero.fbx --max-error 0.1% --wear armour.glb --clips-from run.fbx --target unity "
+          "-o out/\n"
           "\n`meshkiln COMMAND --help` lists a command's flags; `meshkiln --version` gives the version.\n",
           stream);
 }
@@ -174,4 +177,16 @@ void cli_print_completion(cli_session *session)
         printf(" %s", (*command)->name);
     puts("'\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$current\")\n}\n"
          "complete -o default -F _meshkiln meshkiln");
+}
+
+int cli_print_schema(cli_session *session)
+{
+    mk_files *files;
+    mk_error error;
+    if (mk_project_schema(&session->context, &files, &error) == MK_OK) {
+        mk_bytes text = mk_files_contents(files, 0);
+        printf("%.*s\n", (int)text.size, (const char *)text.data);
+    }
+    mk_files_destroy(files);
+    return cli_report(session, &error);
 }

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-const cli_command *const cli_commands[] = {&cli_bake, &cli_pose,  &cli_convert, &cli_dress, &cli_merge,
-                                           &cli_info, &cli_check, &cli_verify,  &cli_view,  NULL};
+const cli_command *const cli_commands[] = {&cli_bake,   &cli_build, &cli_pose, &cli_convert,
+                                           &cli_dress,  &cli_merge, &cli_info, &cli_check,
+                                           &cli_verify, &cli_view,  NULL};
 
 static const cli_command *find_command(const char *name)
 {
@@ -39,6 +40,8 @@ static int help(cli_session *session, const char *topic)
         cli_print_manual(session);
     else if (topic && strcmp(topic, "--completion") == 0)
         cli_print_completion(session);
+    else if (topic && strcmp(topic, "--schema") == 0)
+        return cli_print_schema(session);
     else if (topic && !find_command(topic))
         return refuse_command(session, topic);
     else

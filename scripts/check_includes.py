@@ -10,7 +10,7 @@ from pathlib import Path
 
 LAYERS = [
     "platform", "base", "math", "kernel", "scene", "eval", "ops", "dress", "image", "format",
-    "options", "bake", "kits", "playback", "load", "pipeline",
+    "options", "bake", "kits", "playback", "load", "pipeline", "project",
 ]
 PUBLIC_ONLY = ("cli", "examples", "demo", "include")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)

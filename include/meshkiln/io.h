@@ -136,6 +136,10 @@ typedef struct mk_load_options {
     bool lock_feet; // in borrowed clips, a foot that is planted in the source does not slide
     // A file that has the skeleton of borrowed clips at rest, such as the model that they were made for.
     const char *rest_from;
+
+    double height;   // metres: in place of `scale`, make the default pose this tall once it is turned
+    bool face_front; // after `rotate_degrees`, turn a humanoid about Y by quarter turns, to face +Z
+    bool name_clips; // name a model's own clip after its file, where an exporter called it "mixamo.com" or so
 } mk_load_options;
 
 // Several paths make one scene. A path may be a bake's manifest, or a numbered OBJ sequence such as

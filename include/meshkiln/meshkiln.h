@@ -20,6 +20,7 @@
 #include "options.h"
 #include "player.h"
 #include "preview.h"
+#include "project.h"
 #include "scene.h"
 
 #endif

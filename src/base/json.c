@@ -27,6 +27,11 @@ json_t *mk_json_parse(mk_job *job, mk_bytes text)
     return parse(job, text, 0);
 }
 
+json_t *mk_json_parse_typed(mk_job *job, mk_bytes text)
+{
+    return parse(job, text, JSON_REJECT_DUPLICATES);
+}
+
 json_t *mk_json_parse_foreign(mk_job *job, mk_pool *pool, mk_bytes text, const char *encoding)
 {
     if (mk_is_utf8(text))

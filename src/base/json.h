@@ -8,6 +8,8 @@
 
 // Skips a byte-order mark. An error gives the line and column.
 json_t *mk_json_parse(mk_job *job, mk_bytes text);
+// For files that people type, where a repeated key is a slip.
+json_t *mk_json_parse_typed(mk_job *job, mk_bytes text);
 // For other programs' files. Every number is a real, so none is too long. Text that is not UTF-8 is taken to
 // be in `encoding` or, if that is NULL, loses its bad bytes with a warning.
 json_t *mk_json_parse_foreign(mk_job *job, mk_pool *pool, mk_bytes text, const char *encoding);

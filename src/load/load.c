@@ -1,20 +1,29 @@
 // Loading a scene: the models, then each step of the load options.
 #include "load/load.h"
 
+#include "dress/facing.h"
 #include "load/cache_clip.h"
 #include "load/dressing.h"
 #include "load/load_warnings.h"
 #include "ops/correct.h"
 #include "ops/select.h"
 #include "options/fields.h"
+#include "scene/clip_names.h"
+
+static mk_scene *load_model(mk_job *job, const char *path, const mk_bytes *contents,
+                            const mk_load_options *options)
+{
+    mk_scene *scene = mk_load_file(job, path, contents, options);
+    return mk_scene_if(scene && (!options->name_clips || mk_name_clips_after_file(job, scene, path)), scene);
+}
 
 // Only a single model comes from memory.
 static mk_scene *load_together(mk_job *job, const char *const *paths, uint32_t count,
                                const mk_bytes *contents, const mk_load_options *options)
 {
-    mk_scene *scene = mk_load_file(job, paths[0], contents, options);
+    mk_scene *scene = load_model(job, paths[0], contents, options);
     for (uint32_t i = 1; scene && i < count; i++) {
-        mk_scene *other = mk_load_file(job, paths[i], NULL, options);
+        mk_scene *other = load_model(job, paths[i], NULL, options);
         const char *outer = mk_job_enter_file(job, paths[i]);
         bool done = other && mk_warn_of_repeated_rig(job, scene, other) && mk_scene_append(job, scene, other);
         mk_job_enter_file(job, outer);
@@ -34,6 +43,13 @@ static bool add_cache(mk_job *job, mk_scene *scene, const char *model, const mk_
     return done;
 }
 
+static bool place(mk_job *job, mk_scene *scene, const mk_load_options *options)
+{
+    mk_quat rotation = mk_quat_from_euler(options->rotate_degrees, MK_XYZ);
+    return (!options->face_front || mk_turn_to_front(job, scene, &rotation)) &&
+           mk_correct_placement(job, scene, options, rotation);
+}
+
 static bool run_steps(mk_job *job, mk_scene **scene, const char *model, const mk_load_options *options)
 {
     bool dressing = options->addition_count > 0 || options->combine || options->trim_bones;
@@ -42,7 +58,7 @@ static bool run_steps(mk_job *job, mk_scene **scene, const char *model, const mk
     mk_job_enter_file(job, model);
     return (!options->cache || add_cache(job, *scene, model, options)) &&
            (options->influences == 0 || mk_limit_influences(job, *scene, options->influences)) &&
-           mk_correct_placement(job, *scene, options) && mk_scene_validate(job, *scene, options->allow_nan) &&
+           place(job, *scene, options) && mk_scene_validate(job, *scene, options->allow_nan) &&
            mk_warn_of_hidden_meshes(job, *scene) && mk_warn_of_repeated_clip_names(job, *scene);
 }
 

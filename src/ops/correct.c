@@ -49,14 +49,30 @@ static bool placed_bounds(mk_job *job, const mk_scene *scene, const mk_transform
     return frozen != NULL;
 }
 
-bool mk_correct_placement(mk_job *job, mk_scene *scene, const mk_load_options *options)
+static bool scale_to_height(mk_job *job, const mk_scene *scene, double height, mk_transform *placement)
+{
+    mk_box box;
+    if (!placed_bounds(job, scene, placement, &box))
+        return false;
+    // Rounding leaves a flat model that has been turned a hair tall.
+    if (mk_box_is_empty(box) || !(box.max.y - box.min.y > 1e-5f * mk_box_diagonal(box)))
+        return mk_bad_input(job, "the default pose has no height for --height to set; use --scale");
+    placement->scale = mk_scale(placement->scale, (float)(height / (box.max.y - box.min.y)));
+    return true;
+}
+
+bool mk_correct_placement(mk_job *job, mk_scene *scene, const mk_load_options *options, mk_quat rotation)
 {
     const mk_vec3 zero = {0, 0, 0};
+    if (options->height > 0 && options->scale != 0)
+        return mk_bad_argument(job, NULL, "--scale and --height each set the size; give one");
     float scale = options->scale != 0 ? options->scale : 1;
-    if (scale == 1 && mk_equal(options->rotate_degrees, zero) && options->origin == MK_ORIGIN_KEEP)
+    bool is_turned = !mk_equal(options->rotate_degrees, zero) || rotation.y != 0;
+    if (scale == 1 && options->height == 0 && !is_turned && options->origin == MK_ORIGIN_KEEP)
         return true;
-    mk_transform placement = {.rotation = mk_quat_from_euler(options->rotate_degrees, MK_XYZ),
-                              .scale = {scale, scale, scale}};
+    mk_transform placement = {.rotation = rotation, .scale = {scale, scale, scale}};
+    if (options->height > 0 && !scale_to_height(job, scene, options->height, &placement))
+        return false;
     mk_vec3 origin = options->origin == MK_ORIGIN_POINT ? options->origin_point : zero;
     if (options->origin == MK_ORIGIN_CENTRE || options->origin == MK_ORIGIN_BASE) {
         mk_box box;

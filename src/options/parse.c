@@ -15,9 +15,8 @@ static bool expected(const mk_assignment *a, const char *what)
     return mk_bad_argument(a->job, a->row->shown.key, "expected %s", what);
 }
 
-// A finite number at the start of `text`, after any spaces. Returns where it stops; NULL if there is none.
 // mk_parse_double gives up the last bit for speed, and a time must fall exactly on its key.
-static const char *scan_number(const char *text, double *value)
+const char *mk_scan_number(const char *text, double *value)
 {
     void *locale = mk_os_use_c_locale();
     char *end;
@@ -30,7 +29,7 @@ static bool scan_vector(const char *text, mk_vec3 *vector)
 {
     double values[3];
     for (int i = 0; i < 3; i++) {
-        text = scan_number(text, &values[i]);
+        text = mk_scan_number(text, &values[i]);
         if (!text || *text++ != (i < 2 ? ',' : 0))
             return false;
     }
@@ -59,9 +58,17 @@ static bool store_number(const mk_assignment *a, double value)
 }
 
 // Bytes are kept as they are: a path need not be UTF-8.
+static char *copy_path(const mk_assignment *a, const char *start, size_t length)
+{
+    char *path = mk_format(a->job, a->pool, "%.*s", (int)length, start);
+    const char *folder = a->settings->project_folder;
+    return path && folder ? mk_path_from_project(a->job, a->pool, folder, path) : path;
+}
+
 static char *copy_text(const mk_assignment *a)
 {
-    return mk_format(a->job, a->pool, "%s", a->text);
+    return a->row->shown.type == MK_OPTION_PATH ? copy_path(a, a->text, strlen(a->text))
+                                                : mk_format(a->job, a->pool, "%s", a->text);
 }
 
 // `list` is the address of the pointer to the items.
@@ -106,7 +113,7 @@ static bool parse_choice(const mk_assignment *a)
 static bool parse_number(const mk_assignment *a)
 {
     double value;
-    const char *end = scan_number(a->text, &value);
+    const char *end = mk_scan_number(a->text, &value);
     if (end && *end == ',' && a->row->shown.type == MK_OPTION_NUMBER)
         return expected(a, "a number with a decimal point, not a comma");
     return end && !*end && mk_in_range(a->row, value) ? store_number(a, value)
@@ -145,7 +152,7 @@ static bool parse_with_suffix(const mk_assignment *a, double thousand)
 {
     static const char suffixes[] = "KMGT";
     double value = 0;
-    const char *end = scan_number(a->text, &value);
+    const char *end = mk_scan_number(a->text, &value);
     const char *suffix = end && *end ? strchr(suffixes, *end) : NULL;
     if (suffix)
         value *= mk_pow(thousand, (double)(suffix - suffixes + 1));
@@ -167,15 +174,25 @@ bool mk_parse_bytes(const mk_assignment *a)
 bool mk_parse_unit(const mk_assignment *a)
 {
     double metres = metres_in(a->text);
-    const char *end = metres > 0 ? "" : scan_number(a->text, &metres);
+    const char *end = metres > 0 ? "" : mk_scan_number(a->text, &metres);
     return end && !*end && metres > 0 ? store_number(a, metres)
                                       : expected(a, "mm, cm, dm, m, km, in, ft, yd, or a number of metres");
+}
+
+bool mk_parse_length(const mk_assignment *a)
+{
+    double value = 0;
+    const char *end = mk_scan_number(a->text, &value);
+    const char *unit = end ? end + strspn(end, " ") : "";
+    value *= unit[0] ? metres_in(unit) : 1;
+    return end && value > 0 && mk_in_range(a->row, value) ? store_number(a, value)
+                                                          : expected(a, "a length, such as 1.8m or 180cm");
 }
 
 bool mk_parse_error_budget(const mk_assignment *a)
 {
     double value = 0;
-    const char *end = scan_number(a->text, &value);
+    const char *end = mk_scan_number(a->text, &value);
     const char *unit = end ? end + strspn(end, " ") : "";
     bool is_percent = strcmp(unit, "%") == 0;
     value *= is_percent ? 1 : metres_in(unit);
@@ -199,8 +216,8 @@ bool mk_parse_range(const mk_assignment *a)
 {
     mk_bake_range range = {.size = sizeof range};
     const char *equals = strrchr(a->text, '=');
-    const char *colon = equals && equals > a->text ? scan_number(equals + 1, &range.start_frame) : NULL;
-    const char *end = colon && *colon == ':' ? scan_number(colon + 1, &range.end_frame) : NULL;
+    const char *colon = equals && equals > a->text ? mk_scan_number(equals + 1, &range.start_frame) : NULL;
+    const char *end = colon && *colon == ':' ? mk_scan_number(colon + 1, &range.end_frame) : NULL;
     if (!end || *end)
         return expected(a, "NAME=START:END, such as Walk=1:30");
     range.name = mk_format(a->job, a->pool, "%.*s", (int)(equals - a->text), a->text);
@@ -215,7 +232,7 @@ bool mk_parse_variant(const mk_assignment *a)
     mk_bake_variant variant = {.size = sizeof variant,
                                .name = mk_format(a->job, a->pool, "%.*s", (int)(equals - a->text), a->text)};
     for (const char *rest = equals + 1; *(rest += strspn(rest, ",")); rest += strcspn(rest, ",")) {
-        const char *file = mk_format(a->job, a->pool, "%.*s", (int)strcspn(rest, ","), rest);
+        const char *file = copy_path(a, rest, strcspn(rest, ","));
         if (!file || !append(a, &variant.files, &variant.file_count, &file, sizeof file))
             return false;
     }

@@ -4,12 +4,16 @@
 
 #include "options/table.h"
 
+// A finite number at the start of `text`, after any spaces. Returns where it stops; NULL if there is none.
+const char *mk_scan_number(const char *text, double *value);
+
 // For every row that names no parser.
 mk_option_parser mk_parse_by_type;
 
 mk_option_parser mk_parse_amount;       // 500000 or 50M, in thousands
 mk_option_parser mk_parse_bytes;        // the same, in 1024s
 mk_option_parser mk_parse_unit;         // cm, or a number of metres
+mk_option_parser mk_parse_length;       // 180cm, or a number of metres
 mk_option_parser mk_parse_error_budget; // 1mm or 0.1%
 mk_option_parser mk_parse_origin;
 mk_option_parser mk_parse_range;

@@ -1,16 +1,16 @@
 // The public calls that describe options and set them by key.
 #include "options/settings.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "options/parse.h"
 
-// Counts `*index` down over the rows that have keys, those of lists' items too.
-static const mk_option_row *keyed_row(const mk_option_table *table, uint32_t *index)
+const mk_option_row *mk_keyed_row(const mk_option_table *table, uint32_t *index)
 {
     MK_EACH_ROW (row, table) {
         if (row->shown.key && (*index)-- == 0)
             return row;
-        const mk_option_row *inner = row->items ? keyed_row(row->items, index) : NULL;
+        const mk_option_row *inner = row->items ? mk_keyed_row(row->items, index) : NULL;
         if (inner)
             return inner;
     }
@@ -19,7 +19,7 @@ static const mk_option_row *keyed_row(const mk_option_table *table, uint32_t *in
 
 static const mk_option_row *row_at(mk_option_group group, uint32_t index)
 {
-    return mk_table_of_group(group) ? keyed_row(mk_table_of_group(group), &index) : NULL;
+    return mk_table_of_group(group) ? mk_keyed_row(mk_table_of_group(group), &index) : NULL;
 }
 
 const mk_option *mk_option_at(mk_option_group group, uint32_t index)
@@ -71,7 +71,10 @@ static bool assign(mk_job *job, mk_settings *settings, mk_option_group group, co
         return mk_bad_argument(job, row->shown.key, "needs a value");
     if (row->shown.follows && !(assignment.owner = mk_addition_to_qualify(&assignment)))
         return false;
-    return (row->parse ? row->parse : mk_parse_by_type)(&assignment);
+    mk_given_option given = {row, mk_format(job, &settings->pool, "%s", text ? text : "true")};
+    return given.text && MK_RESERVE(job, &settings->pool, &settings->given, 1) &&
+           (row->parse ? row->parse : mk_parse_by_type)(&assignment) &&
+           MK_PUSH(job, &settings->pool, &settings->given, given);
 }
 
 static bool set(mk_job *job, mk_pool *scratch, mk_settings *settings, const char *key, const char *text)
@@ -100,6 +103,14 @@ mk_status mk_settings_set(mk_settings *settings, const char *key, const char *te
         mk_pool_free(&scratch);
     }
     return mk_job_end(&job, error);
+}
+
+char *mk_path_from_project(mk_job *job, mk_pool *pool, const char *folder, const char *path)
+{
+    char *copy = mk_format(job, pool, "%s", path);
+    for (char *c = copy; c && *c; c++)
+        *c = *c == '\\' ? '/' : *c;
+    return copy ? mk_path_join(job, pool, folder, copy) : NULL;
 }
 
 void mk_settings_destroy(mk_settings *settings)

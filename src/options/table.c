@@ -17,6 +17,7 @@
 #define REPEATS .shown.repeats = true
 #define NONZERO .shown.nonzero = true
 #define FOLLOWS(name) .shown.follows = (name)
+#define MAY_FOLLOW(...) .may_follow = NAMES(__VA_ARGS__)
 #define PARSED_BY(parser) .parse = (parser)
 
 // The field's own type says how it is stored, so a row cannot disagree with its struct.
@@ -91,14 +92,16 @@ static const mk_option_row load_rows[] = {
     {KEY("clips-from", "FILE", "add the clips of this file, or of every model in this folder"),
      ADDITION(mk_parse_clips_from)},
     {KEY("rest-from", "FILE", "the clips' skeleton at rest; after a --clips-from, for that file alone"),
-     PATH(rest_from), PARSED_BY(mk_parse_rest_path), RECORDED},
+     PATH(rest_from), PARSED_BY(mk_parse_rest_path), MAY_FOLLOW("clips-from"), RECORDED},
+    {KEY("name-clips", NULL, "name the model's own clip after its file, if it is called 'mixamo.com' or the like"),
+     SWITCH(name_clips), RECORDED},
     {KEY("retarget", NULL, "fit borrowed clips to the model (default), or apply them as they are"),
      CHOICE(retarget, NAMES("auto", "none")), RECORDED},
     {KEY("lock-feet", NULL, "in borrowed clips, keep a planted foot from sliding"), SWITCH(lock_feet), RECORDED},
     {KEY("match", NULL, "how bones are paired"),
      CHOICE(match, NAMES("auto", "index", "name", "structure")), RECORDED},
     {KEY("bone-map", "FILE", "JSON bone pairs; after a --wear or --clips-from, for that file alone"),
-     PATH(bone_map), PARSED_BY(mk_parse_bone_map_path), RECORDED},
+     PATH(bone_map), PARSED_BY(mk_parse_bone_map_path), MAY_FOLLOW("wear", "attach", "clips-from"), RECORDED},
     {KEY("write-bone-map", "FILE", "save the pairing, for editing"), PATH(write_bone_map)},
 
     {KEY("cache", "FILE", "a PC2, MDD or Maya point cache for the selected mesh; it becomes a clip"),
@@ -123,8 +126,11 @@ static const mk_option_row load_rows[] = {
      PATHS(asset_roots, asset_root_count), RECORDED},
 
     {KEY("scale", "F", "scale the whole result"), NUMBER(scale), NONZERO, RECORDED},
+    {KEY("height", "LENGTH", "or scale it so that the default pose is this tall, such as 1.8m"),
+     FIELD(height), RANGE(0, FLT_MAX), PARSED_BY(mk_parse_length), RECORDED},
     {KEY("rotate", "X,Y,Z", "then turn it, in degrees about X, then Y, then Z"),
      VECTOR(rotate_degrees), RECORDED},
+    {KEY("face-front", NULL, "then turn a humanoid to face +Z"), SWITCH(face_front), RECORDED},
     {KEY("origin", "centre|base|X,Y,Z", "then move this point to the origin"),
      FIELD(origin), RANGE(0, MK_ORIGIN_POINT), PARSED_BY(mk_parse_origin), RECORDED},
     {VECTOR(origin_point), RECORDED},
@@ -155,7 +161,7 @@ static const mk_option_row bake_rows[] = {
      CHOICE_FROM_1(mode, NAMES("vertex", "bone", "auto"))},
     {KEY("name", "NAME", "what the files are called (default: the model's name)"), TEXT(name)},
 
-    {KEY("clip", "CLIP", "a name or #INDEX (default: all)"), TEXTS(clips, clip_count)},
+    {KEY("clip", "CLIP", "a name, a glob or #INDEX (default: all)"), TEXTS(clips, clip_count)},
     {KEY("fps", "N", "frames a second (default: the file's own rate, else 30)"), POSITIVE(frame_rate)},
     {KEY("frames", "N", "exactly N frames a clip"), WHOLE_FROM(frames, 1)},
     {KEY("from", "SECONDS", "where to start in each clip"), NUMBER_FROM(from_seconds, 0)},

@@ -54,6 +54,8 @@ struct mk_option_row {
     const mk_option_table *items; // of a list of structs
     uint32_t first_choice;        // the value of choices[0]: 1 where 0 is a default with no name
     mk_option_parser *parse;      // for text with a form of its own; else the type says how to read it
+    // The keys of the options after which it is for that one file, and not for them all. May be NULL.
+    const char *const *may_follow;
     // It changes the scene that `verify` must build again, so the manifest's `source.options` has it, under
     // the field's name. That is part of the bake format: a recorded field is never renamed.
     bool recorded;
@@ -63,6 +65,8 @@ struct mk_option_row {
 extern const mk_option_table mk_load_option_table, mk_bake_option_table;
 // NULL past the last group.
 const mk_option_table *mk_table_of_group(mk_option_group group);
+// Counts `*index` down over the rows that have keys, those of lists' items too. NULL past the last.
+const mk_option_row *mk_keyed_row(const mk_option_table *table, uint32_t *index);
 
 #define MK_EACH_ROW(row, table)                                                                              \
     for (const mk_option_row *row = (table)->rows; (row) < (table)->rows + (table)->row_count; (row)++)

@@ -3,8 +3,11 @@
 //   settings -> scene -> plan -> choice -> textures -> meshes -> kit and preview -> manifest
 //
 // Whatever can be refused is, before the folder is touched.
+#include "pipeline/bake.h"
+
 #include "bake/kinds/kind.h"
 #include "bake/tracks.h"
+#include "dress/facing.h"
 #include "kits/target.h"
 #include "ops/check.h"
 #include "pipeline/bake_manifest.h"
@@ -36,7 +39,10 @@ static bool prepare(bake *b, const mk_bake_options *given)
     if (!b->scene)
         return false;
     const mk_bake_options *options = &b->settings->options;
-    if (!mk_warn_of_findings(job, b->scene) ||
+    // Whoever turned the model has chosen its facing.
+    const mk_recipe *recipe = b->source->recipe;
+    bool was_turned = recipe && !mk_equal(recipe->load.options.rotate_degrees, mk_v3(0, 0, 0));
+    if (!mk_warn_of_findings(job, b->scene) || !(was_turned || mk_warn_of_facing(job, b->scene)) ||
         !mk_prepare_scene(job, b->pool, b->scene, options, &b->outfits) ||
         !(mk_is_foreign(b->settings->kind) || mk_target_adapt(job, options, b->scene)))
         return false;
@@ -123,9 +129,20 @@ static mk_bake_report *make_report(const bake *b)
     return mk_make_bake_report(b->job, &b->manifest, &b->site, &notes);
 }
 
-// To `folder`, or without one to `files`.
-static void run_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *options, const char *folder,
-                     mk_files **files, mk_bake_report **report)
+bool mk_weigh_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *options, uint64_t *bytes)
+{
+    mk_pool pool = mk_pool_make(job);
+    bake b = {.job = job, .pool = &pool, .source = scene};
+    mk_job_enter_file(job, mk_scene_main_file(scene));
+    bool ok = prepare(&b, options) && choose(&b);
+    *bytes = b.manifest.texture_bytes;
+    mk_scene_destroy(b.scene);
+    mk_pool_free(&pool);
+    return ok;
+}
+
+void mk_run_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *options, const char *folder,
+                 mk_files **files, mk_bake_report **report)
 {
     mk_pool pool = mk_pool_make(job);
     bake b = {.job = job, .pool = &pool, .source = scene};
@@ -158,7 +175,7 @@ mk_status mk_bake(const mk_context *context, const mk_scene *scene, const char *
         *report = NULL;
     if (mk_job_begin(&job, context) && MK_GIVEN(&job, scene) &&
         ((folder && folder[0]) || mk_bad_argument(&job, "folder", "must not be empty")))
-        run_bake(&job, scene, options, folder, NULL, report);
+        mk_run_bake(&job, scene, options, folder, NULL, report);
     return mk_job_end(&job, error);
 }
 
@@ -171,6 +188,6 @@ mk_status mk_bake_memory(const mk_context *context, const mk_scene *scene, const
     if (report)
         *report = NULL;
     if (mk_job_begin(&job, context) && MK_GIVEN(&job, scene) && MK_GIVEN(&job, files))
-        run_bake(&job, scene, options, NULL, files, report);
+        mk_run_bake(&job, scene, options, NULL, files, report);
     return mk_job_end(&job, error);
 }

@@ -1,6 +1,7 @@
 #include "scene/clip_names.h"
 
 #include "base/number.h"
+#include "base/path.h"
 #include "base/text.h"
 
 bool mk_clip_name_matches(const char *pattern, const char *name)
@@ -76,4 +77,52 @@ bool mk_find_clip(mk_job *job, const mk_scene *scene, const char *name, uint32_t
     bool found = find(job, scene, name, clip, 1, &count);
     *clip = found ? *clip : MK_NONE;
     return found;
+}
+
+bool mk_is_exporters_clip_name(const char *name)
+{
+    static const char *const defaults[] = {"",
+                                           "mixamo.com",
+                                           "Take [0-9][0-9][0-9]",
+                                           "Take[0-9]*",
+                                           "Default Take",
+                                           "Unreal Take",
+                                           "Scene",
+                                           "[Aa]nimation",
+                                           "[Aa]nimation[ _][0-9]*",
+                                           "ArmatureAction",
+                                           "Action",
+                                           "AnimStack",
+                                           "Layer0",
+                                           "BaseLayer",
+                                           "default"};
+    // Blender puts the armature's name before a take's, and the layer's after it.
+    if (strstr(name, "mixamo.com"))
+        return true;
+    const char *bar = strrchr(name, '|');
+    for (size_t i = 0; i < MK_COUNT(defaults); i++)
+        if (mk_glob_matches(defaults[i], name) ||
+            (bar && bar == strchr(name, '|') && mk_glob_matches(defaults[i], bar + 1)))
+            return true;
+    return false;
+}
+
+bool mk_name_clips_after_file(mk_job *job, mk_scene *scene, const char *path)
+{
+    mk_pool pool = mk_pool_make(job);
+    const char *stem = mk_path_stem(job, &pool, path);
+    for (uint32_t i = 0, named = 0; stem && !mk_job_failed(job) && i < scene->clips.count; i++) {
+        const mk_clip *old = scene->clips.items[i];
+        // Mixamo's files have an empty "Take 001" beside the clip.
+        bool is_empty = old->tracks.count + old->vertex_tracks.count + old->visibility_tracks.count == 0;
+        if (is_empty || !mk_is_exporters_clip_name(old->name))
+            continue;
+        const char *name = ++named == 1 ? stem : mk_format(job, &pool, "%s_%u", stem, named);
+        mk_clip *clip = name ? mk_clip_derive(job, old) : NULL;
+        if (clip)
+            clip->name = mk_name_copy(job, &clip->shared.pool, name);
+        mk_scene_replace_clip(scene, i, mk_clip_finished(job, clip));
+    }
+    mk_pool_free(&pool);
+    return !mk_job_failed(job);
 }

@@ -63,7 +63,11 @@ def test_each_lod_is_listed_as_the_manifest_has_it(meshkiln, tmp_path):
     written = json.loads((tmp_path / "out/m.bake.json").read_text())["lods"]
     assert len(written) == 2
     for level, (ours, theirs) in enumerate(zip(report["lods"], written, strict=True), 1):
-        assert (ours["level"], ours["mesh"], ours["triangles"]) == (level, theirs["mesh"], theirs["triangles"])
+        assert (ours["level"], ours["mesh"], ours["triangles"]) == (
+            level,
+            theirs["mesh"],
+            theirs["triangles"],
+        )
         assert ours["error"] == pytest.approx(theirs["error"], abs=1e-6)
         assert f"LOD {level}: {theirs['triangles']} triangles, error" in text
 

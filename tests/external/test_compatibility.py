@@ -14,13 +14,15 @@ import pytest
 from bakes import Model
 from warning_codes import codes_in_source
 
-COMMANDS = ["bake", "pose", "convert", "dress", "merge", "info", "check", "verify", "view"]
+COMMANDS = ["bake", "pose", "convert", "dress", "merge", "info", "check", "verify", "view", "build"]
 # The library makes these, so they may gain fields although they have no `size`.
 LIBRARY_MADE = [
     "mk_bake_report",
     "mk_baked_clip",
     "mk_baked_file",
     "mk_baked_lod",
+    "mk_built",
+    "mk_build_report",
     "mk_bake_candidate",
     "mk_verdict",
     "mk_clip_verdict",
@@ -159,11 +161,13 @@ def key_paths(value, path):
 
 def test_json_keys(root, meshkiln, demo, tmp_path):
     model = Model()
-    jump = (model.mesh([(0, 0, 0), (180, 0, 0), (0, 1, 0)]), "translation", [0, 0.5, 1])
+    jump = (model.mesh([(0, 0, 0), (180, 0, 0), (0, 1, 0), (5, 5, 5)], [0, 1, 2]), "translation", [0, 0.5, 1])
     model.clip("Jump", (*jump, [(0, 0, 0), (1, 0, 0), (1, 0, 0)], "STEP"))
     model.save(tmp_path / "faulty.gltf")
     for name in "character.glb", "outfit.glb":
         (tmp_path / name).write_bytes((demo / name).read_bytes())
+    bakes = [{"model": "faulty.gltf", "max-error": "1cm"}, {"model": "absent.glb"}]
+    (tmp_path / "army.json").write_text(json.dumps({"max-bytes": "1M", "bakes": bakes}))
     bake = "bake character.glb -o out --clip Walk --frames 3"
     found = []
     for status, line in [
@@ -180,6 +184,8 @@ def test_json_keys(root, meshkiln, demo, tmp_path):
         (0, f"{bake} --tangents --name vertex"),
         (0, f"{bake} --root-motion --socket Head --lods 1 --variant clad=outfit.glb --no-preview"),
         (0, "verify out/character.bake.json"),
+        (0, "bake faulty.gltf --write-project meshkiln.json"),
+        (1, "build army.json -o army"),
     ]:
         found += key_paths(meshkiln.json(*line.split(), status=status), line.split()[0])
     for path in (tmp_path / "out").glob("*.bake.json"):

@@ -1,5 +1,4 @@
-// The least error that a number of bytes allows, in one bake or in several together. Errors here are shares
-// of a model's size.
+// The least error that a number of bytes allows. Errors here are shares of a model's size.
 #ifndef MK_BAKE_SEARCH_BYTES_H
 #define MK_BAKE_SEARCH_BYTES_H
 
