@@ -26,7 +26,8 @@ demo:
 	$(call build,build,,meshkiln make_character)
 	mkdir -p build/demo/model
 	build/demo/make_character build/demo/model
-	build/meshkiln bake build/demo/model/character.glb --wear build/demo/model/outfit.glb -o build/demo/bake
+	build/meshkiln bake build/demo/model/character.glb --wear build/demo/model/outfit.glb --max-error 0.1% \
+	    -o build/demo/bake
 	@echo "Open this page in a browser: $(CURDIR)/build/demo/bake/character.html"
 
 test:

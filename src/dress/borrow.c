@@ -5,6 +5,7 @@
 #include "dress/report.h"
 #include "dress/retarget.h"
 #include "eval/keys.h"
+#include "scene/clip_names.h"
 
 #include <string.h>
 
@@ -149,34 +150,6 @@ static bool add_morph_tracks(const borrowing *b, const mk_clip *source, mk_clip 
     return true;
 }
 
-static bool is_exporters_default(const char *name)
-{
-    static const char *const defaults[] = {"",
-                                           "mixamo.com",
-                                           "Take [0-9][0-9][0-9]",
-                                           "Take[0-9]*",
-                                           "Default Take",
-                                           "Unreal Take",
-                                           "Scene",
-                                           "[Aa]nimation",
-                                           "[Aa]nimation[ _][0-9]*",
-                                           "ArmatureAction",
-                                           "Action",
-                                           "AnimStack",
-                                           "Layer0",
-                                           "BaseLayer",
-                                           "default"};
-    // Blender puts the armature's name before a take's, and the layer's after it.
-    if (strstr(name, "mixamo.com"))
-        return true;
-    const char *bar = strrchr(name, '|');
-    for (size_t i = 0; i < MK_COUNT(defaults); i++)
-        if (mk_glob_matches(defaults[i], name) ||
-            (bar && bar == strchr(name, '|') && mk_glob_matches(defaults[i], bar + 1)))
-            return true;
-    return false;
-}
-
 static bool is_taken(const mk_scene *scene, const char *name)
 {
     for (uint32_t i = 0; i < scene->clips.count; i++)
@@ -188,7 +161,7 @@ static bool is_taken(const mk_scene *scene, const char *name)
 // "walk" for the only clip of walk.fbx, and "moves_Idle" for one of several in moves.fbx.
 static const char *choose_name(const borrowing *b, const char *own, const char *file_name, bool is_only)
 {
-    bool says_nothing = is_exporters_default(own);
+    bool says_nothing = mk_is_exporters_clip_name(own);
     if (!says_nothing && !is_taken(b->scene, own))
         return own;
     const char *base =
