@@ -1,9 +1,11 @@
-// meshkiln: decodes a bake of either mode in a vertex shader. GLSL ES 3.00, GLSL 3.30 and later; it keeps to
+// meshkiln: decodes a bake of any mode in a vertex shader. GLSL ES 3.00, GLSL 3.30 and later; it keeps to
 // what Godot's and Cocos Creator's shading languages accept too.
 //
 //     int slot = meshkiln_slot(lookup_uv);
 //     vec3 cursor = meshkiln_cursor(clip, meshkiln_clip_time(seconds, clip.z, true));
 //     meshkiln_decode(slot, cursor, position, normal, tangent);
+//
+// effects.glsl comes before this, and has two more calls for cards, colours and UVs.
 //
 // Declare these first, as constants or as uniforms. They are the manifest's keys of the same names; a key that
 // the bake lacks is zero.
@@ -52,12 +54,6 @@ vec3 meshkiln_cursor(vec3 clip, float clip_time)
 vec3 meshkiln_step(vec3 cursor, float clip_time, float step_frame, float step_time)
 {
     return cursor.x == step_frame ? vec3(cursor.xy, clip_time < step_time ? 0.0 : 1.0) : cursor;
-}
-
-vec3 meshkiln_unit(vec3 direction, vec3 otherwise)
-{
-    float squared = dot(direction, direction);
-    return squared > 1e-30 ? direction * inversesqrt(squared) : otherwise;
 }
 
 // Code that a bake never runs is compiled all the same, so a width of zero must not divide.
@@ -210,8 +206,7 @@ void meshkiln_apply_bones(int slot, vec3 cursor, inout vec3 p, inout vec3 n, ino
     t = m * t;
 }
 
-// Takes the mesh's own position, normal and tangent to those at the cursor.
-void meshkiln_decode(int slot, vec3 cursor, inout vec3 p, inout vec3 n, inout vec3 t)
+void meshkiln_move_slot(int slot, vec3 cursor, inout vec3 p, inout vec3 n, inout vec3 t)
 {
     vec3 baked_n = vec3(0.0);
     vec3 baked_t = vec3(0.0);
@@ -224,8 +219,7 @@ void meshkiln_decode(int slot, vec3 cursor, inout vec3 p, inout vec3 n, inout ve
     t = meshkiln_unit(baked_t, t);
 }
 
-// As meshkiln_decode, with a share `fade` (0 to 1) of the pose at a second cursor.
-void meshkiln_cross_fade(int slot, vec3 cursor, vec3 other, float fade, inout vec3 p, inout vec3 n, inout vec3 t)
+void meshkiln_fade_slots(int slot, vec3 cursor, vec3 other, float fade, inout vec3 p, inout vec3 n, inout vec3 t)
 {
     vec3 sum_p = vec3(0.0);
     vec3 sum_n = vec3(0.0);
@@ -236,7 +230,7 @@ void meshkiln_cross_fade(int slot, vec3 cursor, vec3 other, float fade, inout ve
         vec3 pose_p = p;
         vec3 pose_n = n;
         vec3 pose_t = t;
-        meshkiln_decode(slot, i == 0 ? cursor : other, pose_p, pose_n, pose_t);
+        meshkiln_move_slot(slot, i == 0 ? cursor : other, pose_p, pose_n, pose_t);
         float share = i == 0 ? 1.0 - fade : fade;
         sum_p += share * pose_p;
         sum_n += share * pose_n;
@@ -245,4 +239,26 @@ void meshkiln_cross_fade(int slot, vec3 cursor, vec3 other, float fade, inout ve
     p = sum_p;
     n = meshkiln_unit(sum_n, n);
     t = meshkiln_unit(sum_t, t);
+}
+
+// Takes the mesh's own position, normal and tangent to those at the cursor, with a share `fade` (0 to 1) of the pose
+// at a second cursor.
+void meshkiln_cross_fade(int slot, vec3 cursor, vec3 other, float fade, inout vec3 p, inout vec3 n,
+                         inout vec3 t)
+{
+    vec3 stronger = fade < 0.5 ? cursor : other;
+    if (meshkiln_is_corner(slot)) {
+        meshkiln_move_corner(slot, stronger, p, n, t);
+    } else if (meshkiln_is_particle(slot)) {
+        meshkiln_move_particle(slot, stronger, p);
+    } else if (meshkiln_slot_shows(slot, stronger)) {
+        meshkiln_fade_slots(slot, cursor, other, fade, p, n, t);
+    } else {
+        p = vec3(0.0);
+    }
+}
+
+void meshkiln_decode(int slot, vec3 cursor, inout vec3 p, inout vec3 n, inout vec3 t)
+{
+    meshkiln_cross_fade(slot, cursor, cursor, 0.0, p, n, t);
 }

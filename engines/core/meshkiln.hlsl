@@ -1,11 +1,11 @@
-// meshkiln: decodes a bake of either mode in a vertex shader. Shader model 4 and later. It is meshkiln.glsl
+// meshkiln: decodes a bake of any mode in a vertex shader. Shader model 4 and later. It is meshkiln.glsl
 // function for function, and holds nothing but functions, so it can also be the body of a struct.
 //
 //     int slot = meshkiln_slot(lookup_uv);
 //     float3 cursor = meshkiln_cursor(range, meshkiln_clip_time(seconds, range.z, true));
 //     meshkiln_decode(slot, cursor, position, normal, tangent);
 //
-// The MESHKILN_ constants and the five meshkiln_*_texel(int3 at) functions come first; meshkiln.glsl lists them.
+// The MESHKILN_ constants and the meshkiln_*_texel(int3 at) functions come first; meshkiln.glsl lists them.
 
 int meshkiln_slot(float2 lookup)
 {
@@ -35,12 +35,6 @@ float3 meshkiln_cursor(float3 range, float clip_time)
 float3 meshkiln_step(float3 cursor, float clip_time, float step_frame, float step_time)
 {
     return cursor.x == step_frame ? float3(cursor.xy, clip_time < step_time ? 0.0 : 1.0) : cursor;
-}
-
-float3 meshkiln_unit(float3 direction, float3 otherwise)
-{
-    float squared = dot(direction, direction);
-    return squared > 1e-30 ? direction * rsqrt(max(squared, 1e-30)) : otherwise;
 }
 
 // Code that a bake never runs is compiled all the same, so a width of zero must not divide.
@@ -191,8 +185,7 @@ void meshkiln_apply_bones(int slot, float3 cursor, inout float3 p, inout float3 
     t = mul(t, m);
 }
 
-// Takes the mesh's own position, normal and tangent to those at the cursor.
-void meshkiln_decode(int slot, float3 cursor, inout float3 p, inout float3 n, inout float3 t)
+void meshkiln_move_slot(int slot, float3 cursor, inout float3 p, inout float3 n, inout float3 t)
 {
     float3 baked_n = float3(0.0, 0.0, 0.0);
     float3 baked_t = float3(0.0, 0.0, 0.0);
@@ -205,8 +198,7 @@ void meshkiln_decode(int slot, float3 cursor, inout float3 p, inout float3 n, in
     t = meshkiln_unit(baked_t, t);
 }
 
-// As meshkiln_decode, with a share `fade` (0 to 1) of the pose at a second cursor.
-void meshkiln_cross_fade(int slot, float3 cursor, float3 other, float fade, inout float3 p, inout float3 n,
+void meshkiln_fade_slots(int slot, float3 cursor, float3 other, float fade, inout float3 p, inout float3 n,
                          inout float3 t)
 {
     float3 sum_p = float3(0.0, 0.0, 0.0);
@@ -218,7 +210,7 @@ void meshkiln_cross_fade(int slot, float3 cursor, float3 other, float fade, inou
         float3 pose_p = p;
         float3 pose_n = n;
         float3 pose_t = t;
-        meshkiln_decode(slot, i == 0 ? cursor : other, pose_p, pose_n, pose_t);
+        meshkiln_move_slot(slot, i == 0 ? cursor : other, pose_p, pose_n, pose_t);
         float share = i == 0 ? 1.0 - fade : fade;
         sum_p += share * pose_p;
         sum_n += share * pose_n;
@@ -227,4 +219,26 @@ void meshkiln_cross_fade(int slot, float3 cursor, float3 other, float fade, inou
     p = sum_p;
     n = meshkiln_unit(sum_n, n);
     t = meshkiln_unit(sum_t, t);
+}
+
+// Takes the mesh's own position, normal and tangent to those at the cursor, with a share `fade` (0 to 1) of the pose
+// at a second cursor.
+void meshkiln_cross_fade(int slot, float3 cursor, float3 other, float fade, inout float3 p, inout float3 n,
+                         inout float3 t)
+{
+    float3 stronger = fade < 0.5 ? cursor : other;
+    if (meshkiln_is_corner(slot)) {
+        meshkiln_move_corner(slot, stronger, p, n, t);
+    } else if (meshkiln_is_particle(slot)) {
+        meshkiln_move_particle(slot, stronger, p);
+    } else if (meshkiln_slot_shows(slot, stronger)) {
+        meshkiln_fade_slots(slot, cursor, other, fade, p, n, t);
+    } else {
+        p = float3(0.0, 0.0, 0.0);
+    }
+}
+
+void meshkiln_decode(int slot, float3 cursor, inout float3 p, inout float3 n, inout float3 t)
+{
+    meshkiln_cross_fade(slot, cursor, cursor, 0.0, p, n, t);
 }

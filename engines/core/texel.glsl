@@ -11,3 +11,9 @@ vec3 meshkiln_value(vec3 rgb, vec3 scale, vec3 bias)
 {
     return rgb * scale + bias;
 }
+
+vec3 meshkiln_unit(vec3 direction, vec3 otherwise)
+{
+    float squared = dot(direction, direction);
+    return squared > 1e-30 ? direction * inversesqrt(squared) : otherwise;
+}

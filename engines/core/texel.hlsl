@@ -10,3 +10,9 @@ float3 meshkiln_value(float3 rgb, float3 scale, float3 bias)
 {
     return rgb * scale + bias;
 }
+
+float3 meshkiln_unit(float3 direction, float3 otherwise)
+{
+    float squared = dot(direction, direction);
+    return squared > 1e-30 ? direction * rsqrt(max(squared, 1e-30)) : otherwise;
+}

@@ -1,2 +1,2 @@
-/** engines/core's texel.glsl and meshkiln.glsl. meshkiln defines this when it joins these modules into one file. */
+/** engines/core's texel.glsl, then effects.glsl with meshkiln.glsl. meshkiln defines this as it joins these modules. */
 export const CORE_GLSL: { texel: string; decoder: string };

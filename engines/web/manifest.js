@@ -37,13 +37,14 @@
  * @property {number} texture_bytes
  * @property {number} [error_budget]
  * @property {Record<string, any>} [bones]
+ * @property {Record<string, any>} [effects]
  * @property {string[]} [sockets]
  * @property {Lod[]} [lods]
  * @property {{name: string, slots: number[][]}[]} [parts]
  * @property {Variant[]} [variants]
  */
 
-const KNOWN_REQUIREMENTS = ["bones", "root-motion"];
+const KNOWN_REQUIREMENTS = ["bones", "root-motion", "remesh", "sprite", "color", "visibility"];
 
 /**
  * @param {Uint8Array} bytes

@@ -13,7 +13,7 @@ import { readPicture } from "./images.js";
  * @typedef {{framesPerLayer: number, arrays: TextureArray[]}} TextureSet
  */
 
-export const TEXTURE_NAMES = ["bone", "skin", "position", "normal", "tangent"];
+export const TEXTURE_NAMES = ["bone", "skin", "position", "normal", "tangent", "effects"];
 
 /**
  * @param {Manifest} manifest
@@ -70,16 +70,35 @@ async function loadAnimated(manifest, name, pictureAt) {
 }
 
 /**
+ * A table of bytes, whose pages are all of one size.
+ * @param {Manifest} manifest
+ * @param {string} name
+ * @param {(path: string) => Promise<Picture>} pictureAt
+ * @returns {Promise<TextureArray>}
+ */
+async function loadTable(manifest, name, pictureAt) {
+    const { pages } = manifest.textures[name];
+    const pictures = await Promise.all(pages.map(([path]) => pictureAt(path)));
+    const { width, height } = pictures[0];
+    const texels = new Uint8Array(4 * width * height * pages.length);
+    pictures.forEach((picture, page) => {
+        if (picture.width !== width || picture.height !== height) {
+            throw new Error(`${pages[page][0]} does not match the manifest`);
+        }
+        texels.set(picture.texels, 4 * width * height * page);
+    });
+    return { name, width, height, layers: pages.length, lowLayer: 0, texels };
+}
+
+/**
  * @param {Manifest} manifest
  * @param {ReadFile} readFile
  * @returns {Promise<TextureSet>}
  */
 export async function loadTextures(manifest, readFile) {
     const pictureAt = async (/** @type {string} */ path) => readPicture(await readFile(path), path);
-    const loads = TEXTURE_NAMES.filter((name) => name in manifest.textures).map(async (name) =>
-        name === "skin"
-            ? { name, layers: 1, lowLayer: 0, ...(await pictureAt(manifest.textures.skin.pages[0][0])) }
-            : loadAnimated(manifest, name, pictureAt),
+    const loads = TEXTURE_NAMES.filter((name) => name in manifest.textures).map((name) =>
+        (["skin", "effects"].includes(name) ? loadTable : loadAnimated)(manifest, name, pictureAt),
     );
     return { framesPerLayer: planLayers(manifest).framesPerLayer, arrays: await Promise.all(loads) };
 }

@@ -34,5 +34,5 @@ const char *mk_texture_name(mk_texture_kind kind)
 {
     if (kind < MK_BAKED_CHANNELS)
         return mk_baked_channels[kind].name;
-    return kind == MK_BAKED_BONE ? "bone" : "skin";
+    return kind == MK_BAKED_BONE ? "bone" : kind == MK_BAKED_SKIN ? "skin" : "effects";
 }

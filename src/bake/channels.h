@@ -12,7 +12,8 @@ typedef enum mk_texture_kind {
     MK_BAKED_NORMAL,
     MK_BAKED_TANGENT,
     MK_BAKED_BONE,
-    MK_BAKED_SKIN,
+    MK_BAKED_SKIN, // it and the next are tables of bytes, with no rows for each frame
+    MK_BAKED_EFFECTS,
     MK_BAKED_KINDS,
 } mk_texture_kind;
 

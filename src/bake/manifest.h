@@ -3,6 +3,7 @@
 #define MK_BAKE_MANIFEST_H
 
 #include "bake/channels.h"
+#include "bake/effects_layout.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "math/affine.h"
@@ -106,6 +107,7 @@ typedef struct mk_manifest {
     uint32_t width, rows_per_frame, frames_per_page;
     mk_manifest_texture textures[MK_BAKED_KINDS];
     mk_manifest_bones bones;
+    mk_effects_layout effects;
     mk_manifest_clip *clips;
     uint32_t clip_count;
     uint64_t texture_bytes;

@@ -1,4 +1,4 @@
-// States a bake's numbers and samplers between the two files of engines/core, which hold all the arithmetic.
+// States a bake's numbers and samplers between the files of engines/core, which hold all the arithmetic.
 // engines/web/shader.js states the same from a manifest at run time; tests/web/shader.test.mjs compares them.
 #include "kits/decoder_source.h"
 
@@ -143,6 +143,44 @@ static void declare_constants(source *out)
     end_constant(out);
 }
 
+// As PART_FIELD_TEXELS, _SCALE and _BIAS.
+static void declare_field(source *out, const char *part, const char *field, const mk_field_layout *layout)
+{
+    static const char *const keys[] = {"texels", "scale", "bias"};
+    char names[3][32];
+    for (size_t i = 0; i < 3; i++) {
+        mk_print(names[i], sizeof names[i], "%s_%s_%s", part, field, keys[i]);
+        for (char *letter = names[i]; *letter; letter++)
+            *letter = *letter == '_' ? '_' : (char)(*letter - 'a' + 'A');
+    }
+    declare_int(out, names[0], layout->texels);
+    declare_vec3(out, names[1], layout->scale);
+    declare_vec3(out, names[2], layout->bias);
+}
+
+static void declare_effects(source *out)
+{
+    const mk_effects_layout *effects = &out->manifest->effects;
+    const mk_part_layout *parts = effects->parts;
+    declare_bool(out, "CARDS", effects->cards);
+    declare_bool(out, "SLOT_COLORS", parts[MK_EFFECT_COLOR].lists > 0);
+    declare_bool(out, "SLOT_VISIBILITY", parts[MK_EFFECT_VISIBILITY].lists > 0);
+    declare_int(out, "SLOTS", out->manifest->slots);
+    declare_int(out, "EFFECTS_WIDTH", effects->width);
+    declare_int(out, "EFFECTS_ROWS_PER_PAGE", effects->rows_per_page);
+    declare_int(out, "REMESH_RUNS", parts[MK_EFFECT_REMESH].lists);
+    declare_int(out, "REMESH_SLOTS", parts[MK_EFFECT_REMESH].slots);
+    declare_int(out, "INDEX_TEXELS", effects->index_texels);
+    declare_int(out, "SPRITE_RUNS", parts[MK_EFFECT_SPRITE].lists);
+    declare_vec3(out, "CARD_RIGHT", mk_normalise(out->manifest->from_gltf.x));
+    declare_vec3(out, "CARD_UP", mk_normalise(out->manifest->from_gltf.y));
+    for (mk_effect_part part = 0; part < MK_EFFECT_PARTS; part++)
+        for (mk_effect_field field = 0; field < MK_EFFECT_FIELDS; field++)
+            if (mk_effect_names[part].fields[field])
+                declare_field(out, mk_effect_names[part].name, mk_effect_names[part].fields[field],
+                              &parts[part].fields[field]);
+}
+
 static void append_fetch(source *out, mk_texture_kind kind, bool low)
 {
     mk_texture_binding binding = binding_of(out->manifest, kind, low);
@@ -225,8 +263,12 @@ const char *mk_decoder_source(mk_job *job, mk_pool *pool, const mk_manifest *man
                        NULL);
     mk_append_char(&out.text, '\n');
     declare_constants(&out);
+    declare_effects(&out);
     for (mk_texture_kind kind = 0; kind < MK_BAKED_KINDS; kind++)
         define_texel_function(&out, kind);
+    mk_append_char(&out.text, '\n');
+    mk_append_template(&out.text, dialect->hlsl ? "engines/core/effects.hlsl" : "engines/core/effects.glsl",
+                       NULL);
     mk_append_char(&out.text, '\n');
     mk_append_template(&out.text, dialect->hlsl ? "engines/core/meshkiln.hlsl" : "engines/core/meshkiln.glsl",
                        NULL);

@@ -133,7 +133,7 @@ static bool put_files(page *p, const mk_manifest *layout, const mk_output *anima
         ok = put_mesh(p, meshes[i]);
     for (int kind = 0; kind < MK_BAKED_KINDS; kind++) {
         const mk_manifest_texture *texture = &layout->textures[kind];
-        const mk_output *from = kind == MK_BAKED_SKIN ? p->bake : animated;
+        const mk_output *from = kind >= MK_BAKED_SKIN ? p->bake : animated;
         for (uint32_t i = 0; ok && i < texture->page_count; i++) {
             const char *const *files = texture->pages[i].files;
             ok = put_file(p, from, files[0]) &&

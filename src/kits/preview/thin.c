@@ -131,7 +131,7 @@ bool mk_thin_textures(mk_job *job, mk_pool *pool, const mk_thinning *thinning, m
 
     for (int kind = 0; kind < MK_BAKED_KINDS; kind++) {
         const mk_manifest_texture *texture = &manifest->textures[kind];
-        if (kind == MK_BAKED_SKIN || texture->page_count == 0)
+        if (kind >= MK_BAKED_SKIN || texture->page_count == 0)
             continue;
         uint32_t rows = kind == MK_BAKED_BONE ? manifest->bones.rows_per_frame : manifest->rows_per_frame;
         for (uint32_t file = 0; file < (texture->precision == MK_PRECISION_SPLIT16 ? 2U : 1U); file++) {

@@ -47,11 +47,13 @@ static void append_core(mk_buffer *text)
 {
     const mk_template_field fields[] = {
         {"TEXEL", mk_embedded_file("engines/core/texel.glsl").data, MK_AS_STRING},
+        {"EFFECTS", mk_embedded_file("engines/core/effects.glsl").data, MK_AS_STRING},
         {"DECODER", mk_embedded_file("engines/core/meshkiln.glsl").data, MK_AS_STRING},
         {0},
     };
-    mk_append_filled(text, "const CORE_GLSL = { texel: \"__TEXEL__\", decoder: \"__DECODER__\" };\n\n",
-                     fields);
+    mk_append_filled(
+        text, "const CORE_GLSL = { texel: \"__TEXEL__\", decoder: \"__EFFECTS__\" + \"__DECODER__\" };\n\n",
+        fields);
 }
 
 static void append_body(mk_buffer *text, const char *source, bool exports)

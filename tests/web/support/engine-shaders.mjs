@@ -26,7 +26,7 @@ const pairs = (text, pattern) => [...text.matchAll(pattern)].map(([, a, b]) => [
 /** What a web kit holds as CORE_GLSL. */
 export const core = {
     texel: read(repository, "engines/core/texel.glsl"),
-    decoder: read(repository, "engines/core/meshkiln.glsl"),
+    decoder: read(repository, "engines/core/effects.glsl") + read(repository, "engines/core/meshkiln.glsl"),
 };
 
 /** File names by the identifier in their .meta files. */
