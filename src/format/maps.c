@@ -248,14 +248,17 @@ bool mk_apply_transmission(mk_job *job, const mk_read_request *request, mk_scene
     float amount = unit(transmission) * (mapped ? 1 : 1 - unit(material->metallic)) * (1 - GLASS_OPACITY);
     if (amount == 0)
         return true;
-    mk_warn(job, "material-changed",
-            "material '%s' transmits light; it is blended instead, with no refraction", material->name);
+    // Without its map, the whole surface would turn to glass.
+    recipe how = {.use = AS_TRANSMISSION, .amount = amount};
+    if (map->image != MK_NONE && !fold(job, request->images, scene, how, map, material))
+        return !mk_job_failed(job);
     if (material->alpha_mode == MK_ALPHA_OPAQUE)
         material->base_color.w = 1;
-    material->alpha_mode = MK_ALPHA_BLEND;
-    recipe how = {.use = AS_TRANSMISSION, .amount = amount};
-    if (map->image == MK_NONE || !fold(job, request->images, scene, how, map, material))
+    if (map->image == MK_NONE)
         material->base_color.w *= 1 - amount;
+    material->alpha_mode = MK_ALPHA_BLEND;
+    mk_warn(job, "material-changed",
+            "material '%s' transmits light; it is blended instead, with no refraction", material->name);
     return !mk_job_failed(job);
 }
 

@@ -6,6 +6,9 @@
 
 #include <setjmp.h>
 
+// Few of stb's functions are called.
+#pragma GCC diagnostic ignored "-Wunused-function"
+
 typedef struct decoding {
     mk_job *job;
     mk_pool scratch;
@@ -51,10 +54,9 @@ _Noreturn static void give_up(const char *reason)
 #define STBI_NO_SIMD
 #define STBI_NO_STDIO
 #define STB_IMAGE_STATIC
-#ifndef __clang_analyzer__
+#ifndef __clang_analyzer__ // which would report on stb's own code
 #define STB_IMAGE_IMPLEMENTATION
 #endif
-#pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb/stb_image.h>
 
 static int read_bytes(void *user, char *out, int wanted)

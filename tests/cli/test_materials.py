@@ -114,11 +114,12 @@ def test_transmission_blends(meshkiln, folder):
     def glass(**how):
         extensions = {"KHR_materials_transmission": {"transmissionFactor": 1, **how}}
         material = {"pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": extensions}
-        return Look(meshkiln, gltf_wearing(folder, material, "grey.png"))
+        return Look(meshkiln, gltf_wearing(folder, material, "grey.png", "gone.png"))
 
     plain = glass().material
     assert (plain["alphaMode"], plain["baseColorFactor"][3]) == ("BLEND", 0.25)
     assert np.abs(glass(transmissionTexture={"index": 0}).texels()[..., 3] - (255 - 0.75 * GREY)).max() < 1
+    assert "alphaMode" not in glass(transmissionTexture={"index": 1}).material
 
 
 def glossy(meshkiln, folder, *pictures, **values):
@@ -132,8 +133,14 @@ def glossy(meshkiln, folder, *pictures, **values):
     [((0, 0, 0), (1, 0.8, 0.3), (1, 0.8, 0.3), 1), ((0.5, 0.1, 0), (0.04,) * 3, (0.5, 0.1, 0), 0)],
 )
 def test_specular_factors(meshkiln, folder, diffuse, specular, base, metallic):
-    got = glossy(meshkiln, folder, diffuseFactor=[*diffuse, 1], specularFactor=specular, glossinessFactor=0.75)
-    numbers = [*got.material["baseColorFactor"], got.material["metallicFactor"], got.material["roughnessFactor"]]
+    got = glossy(
+        meshkiln, folder, diffuseFactor=[*diffuse, 1], specularFactor=specular, glossinessFactor=0.75
+    )
+    numbers = [
+        *got.material["baseColorFactor"],
+        got.material["metallicFactor"],
+        got.material["roughnessFactor"],
+    ]
     assert numbers == pytest.approx([*base, 1, metallic, 0.25], abs=1e-3)
 
 

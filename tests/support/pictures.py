@@ -27,7 +27,9 @@ def psd(texels, packed=False):
     """With no layers."""
     height, width, channels = texels.shape
     header = b"8BPS" + struct.pack(">H6xHIIHH12xH", 1, channels, height, width, 8, 3, packed)
-    rows = [bytes([width - 1] * packed) + row.tobytes() for plane in np.moveaxis(texels, 2, 0) for row in plane]
+    rows = [
+        bytes([width - 1] * packed) + row.tobytes() for plane in np.moveaxis(texels, 2, 0) for row in plane
+    ]
     return header + struct.pack(">H", width + 1) * (len(rows) * packed) + b"".join(rows)
 
 
@@ -50,7 +52,9 @@ def fbx_wearing(folder, maps, creator="test", **properties):
 
 def obj_wearing(folder, statements):
     (folder / "m.mtl").write_text(f"newmtl M\n{statements}\n")
-    (folder / "m.obj").write_text("mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl M\nf 1/1 2/1 3/1\n")
+    (folder / "m.obj").write_text(
+        "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl M\nf 1/1 2/1 3/1\n"
+    )
     return folder / "m.obj"
 
 
