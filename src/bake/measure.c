@@ -9,31 +9,26 @@
 // depend on their number.
 #include "bake/measure.h"
 
+#include "bake/extent.h"
 #include "bake/kinds/kind.h"
 #include "base/parallel.h"
 
 enum {
-    PARTS = 4, // of a span
-    SPANS_A_TASK = 8,
+    PARTS = MK_SPAN_SAMPLES - 1, // of a span
+    SPANS_A_TASK = 16,
 };
-
-// One slot's errors over the span so far.
-typedef struct slot_history {
-    mk_vec3 last, before;
-    float peak, bend; // squared
-} slot_history;
 
 typedef struct worker_state {
     const mk_replay *replay;
-    uint32_t frames[2];           // the even and the odd one that it has stored
-    mk_transform travel[2];       // the root motion at those
-    mk_vec3 *positions, *normals; // decoded, in canonical space
-    slot_history *histories;
+    uint32_t frames[2];     // the even and the odd one that it has stored
+    mk_transform travel[2]; // the root motion at those
+    mk_surface decoded;     // in canonical space
+    mk_span_misses misses;
     float *slot_errors;
     float error;
     float normal_chord; // squared
     double worst_time;
-    mk_box bounds;
+    mk_extent bounds;
 } worker_state;
 
 typedef struct measure_task {
@@ -41,7 +36,7 @@ typedef struct measure_task {
     const mk_measure_request *request;
     const mk_kind_measure *kind;
     mk_spans spans;
-    uint32_t items, next_item; // runs of spans, and the one that the workers begin with
+    uint32_t items; // runs of spans
     bool normals;
     float bend_share;
     float rounding; // what floats alone may add
@@ -69,40 +64,36 @@ static void store_frame(const measure_task *task, worker_state *state, uint32_t 
 
 // The source is sampled in place. So what was decoded goes out by the blended track and back by the true
 // correction, which leaves the track's own error in it.
-static void add_track_error(const measure_task *task, worker_state *state, mk_cursor cursor, bool normals)
+static void add_track_error(const measure_task *task, worker_state *state, mk_cursor cursor,
+                            const mk_surface *decoded)
 {
     mk_transform blended = mk_track_at(state->travel, (mk_cursor){cursor.a % 2, cursor.b % 2, cursor.blend});
     mk_affine out = mk_affine_from_transform(&blended), back = sampled_correction(task->plan, state);
     mk_affine error = mk_affine_mul(&back, &out);
     for (uint32_t i = 0; i < task->request->subset->count; i++) {
-        state->positions[i] = mk_affine_point(&error, state->positions[i]);
-        if (normals)
-            state->normals[i] = mk_affine_vector(&error, state->normals[i]);
+        mk_planes_set(decoded->position, i, mk_affine_point(&error, mk_planes_get(decoded->position, i)));
+        if (decoded->normal.axis[0])
+            mk_planes_set(decoded->normal, i, mk_affine_vector(&error, mk_planes_get(decoded->normal, i)));
     }
 }
 
-static void compare_tile(worker_state *state, const mk_tile *tile, uint32_t part)
+static float compare(const measure_task *task, worker_state *state, uint32_t part)
 {
-    for (uint32_t i = 0; i < tile->count; i++) {
-        slot_history *history = &state->histories[tile->first + i];
-        mk_vec3 miss = mk_sub(state->positions[tile->first + i], mk_planes_get(tile->surface.position, i));
-        mk_vec3 bend = mk_add_scaled(mk_add(miss, history->before), history->last, -2);
-        float square = mk_dot(miss, miss), bend_square = mk_dot(bend, bend);
-        square = square <= FLT_MAX ? square : INFINITY;
-        *history =
-            (slot_history){miss, history->last, part == 0 || square > history->peak ? square : history->peak,
-                           part < 2 ? 0 : MK_MAX(bend_square, history->bend)};
+    const mk_kernels *kernels = task->plan->kernels;
+    float square = 0;
+    for (mk_tile tile; mk_sample_next(state->replay->space, &tile);) {
+        mk_surface decoded = mk_surface_from(&state->decoded, tile.first);
+        square = fmaxf(square, kernels->find_misses(decoded.position, tile.surface.position, tile.count,
+                                                    mk_planes_from(state->misses.samples[part], tile.first)));
+        if (tile.surface.normal.axis[0])
+            state->normal_chord = fmaxf(
+                state->normal_chord, kernels->widest_chord(decoded.normal, tile.surface.normal, tile.count));
     }
-    float chord = state->normal_chord;
-    for (uint32_t i = 0; tile->surface.normal.axis[0] && i < tile->count; i++) {
-        mk_vec3 truth = mk_planes_get(tile->surface.normal, i);
-        mk_vec3 miss = mk_sub(mk_normalise_or(state->normals[tile->first + i], truth), truth);
-        chord = MK_MAX(mk_dot(miss, miss), chord);
-    }
-    state->normal_chord = chord;
+    return sqrtf(square);
 }
 
-static void sample_span(const measure_task *task, worker_state *state, mk_span span, uint32_t part)
+// Returns the longest miss.
+static float sample_span(const measure_task *task, worker_state *state, mk_span span, uint32_t part)
 {
     const mk_measure_request *request = task->request;
     double time = span.from + (span.to - span.from) * part / PARTS;
@@ -113,74 +104,82 @@ static void sample_span(const measure_task *task, worker_state *state, mk_span s
     store_frame(task, state, pair.a);
     store_frame(task, state, pair.b);
     bool normals = task->normals && part % 2 == 0;
-    task->kind->play(state->replay, (mk_cursor){pair.a, pair.b, blend}, state->positions,
-                     normals ? state->normals : NULL);
+    mk_surface decoded = normals ? state->decoded : (mk_surface){.position = state->decoded.position};
+    task->kind->play(state->replay, (mk_cursor){pair.a, pair.b, blend}, &decoded);
     if (request->depth != MK_MEASURE_POSITIONS)
-        state->bounds =
-            mk_box_union(state->bounds, mk_box_of_points(state->positions, request->subset->count));
+        mk_extent_include(&state->bounds, task->plan->kernels, decoded.position, (mk_planes){0},
+                          request->subset->count);
     if (request->depth == MK_MEASURE_BOUNDS)
-        return;
+        return 0;
     mk_sample_begin(state->replay->space, request->frames->source_clip, request->frames->start + time,
                     normals);
     if (task->plan->root_motion.correct)
-        add_track_error(task, state, (mk_cursor){pair.a, pair.b, blend}, normals);
-    for (mk_tile tile; mk_sample_next(state->replay->space, &tile);)
-        compare_tile(state, &tile, part);
+        add_track_error(task, state, (mk_cursor){pair.a, pair.b, blend}, &decoded);
+    return compare(task, state, part);
 }
 
-// If it `continues` the span before, that one's last sample is its first.
-static void measure_span(const measure_task *task, worker_state *state, mk_span span, bool continues)
+static bool is_too_large(const measure_task *task, float error)
 {
-    bool only_bounds = task->request->depth == MK_MEASURE_BOUNDS;
+    return task->request->give_up > 0 && error > task->request->give_up;
+}
+
+// If it `continues` the span before, that one's last sample is its first. Returns its bound, or a lesser
+// error that is already too large.
+static float bound_span(const measure_task *task, worker_state *state, mk_span span, bool continues)
+{
+    mk_planes *samples = state->misses.samples, last = samples[PARTS];
+    samples[PARTS] = samples[0];
+    samples[0] = last;
+    bool only_bounds = task->request->depth == MK_MEASURE_BOUNDS, moment = span.to == span.from;
     uint32_t stride = only_bounds ? 2 : 1;
-    for (uint32_t part = continues ? stride : 0; part <= (span.to > span.from ? PARTS : 0); part += stride)
-        sample_span(task, state, span, part);
-    float worst = 0;
-    for (uint32_t i = 0; !only_bounds && i < task->request->subset->count; i++) {
-        slot_history *history = &state->histories[i];
-        float error = sqrtf(history->peak) + sqrtf(history->bend) * task->bend_share + task->rounding;
-        state->slot_errors[i] = MK_MAX(error, state->slot_errors[i]);
-        worst = MK_MAX(error, worst);
-        history->peak = mk_dot(history->last, history->last);
+    for (uint32_t part = continues ? stride : 0; part <= (moment ? 0 : PARTS); part += stride) {
+        float miss = sample_span(task, state, span, part);
+        if (is_too_large(task, miss))
+            return miss;
     }
-    if (worst > state->error) {
-        state->error = worst;
-        state->worst_time = (span.from + span.to) / 2;
+    mk_span_misses misses = state->misses;
+    for (uint32_t part = 1; moment && part <= PARTS; part++)
+        misses.samples[part] = samples[0];
+    return only_bounds
+               ? 0
+               : task->plan->kernels->bound_span(&misses, task->request->subset->count, state->slot_errors);
+}
+
+static void measure_spans(measure_task *task, worker_state *state, uint32_t first, uint32_t end)
+{
+    const mk_span *spans = task->spans.items;
+    for (uint32_t i = first; i < end && !atomic_load(&task->given_up); i++) {
+        bool continues = i > first && spans[i - 1].from < spans[i - 1].to &&
+                         spans[i - 1].to == spans[i].from && task->request->frames->step_count == 0;
+        float error = bound_span(task, state, spans[i], continues);
+        if (error > state->error) {
+            state->error = error;
+            state->worst_time = (spans[i].from + spans[i].to) / 2;
+        }
+        if (is_too_large(task, error))
+            atomic_store(&task->given_up, true);
     }
 }
 
 static bool measure_some(void *argument, uint32_t item, uint32_t worker)
 {
     measure_task *task = argument;
-    worker_state *state = &task->workers[worker];
-    const mk_span *spans = task->spans.items;
-    uint32_t first = (task->next_item + item) % task->items * SPANS_A_TASK;
-    uint32_t end = MK_MIN(first + SPANS_A_TASK, task->spans.count);
-    for (uint32_t i = first; i < end && !atomic_load(&task->given_up); i++) {
-        bool continues =
-            i > first && spans[i - 1].to == spans[i].from && task->request->frames->step_count == 0;
-        measure_span(task, state, spans[i], continues);
-        if (task->request->give_up > 0 && state->error > task->request->give_up)
-            atomic_store(&task->given_up, true);
-    }
+    uint32_t first = item * SPANS_A_TASK;
+    measure_spans(task, &task->workers[worker], first, MK_MIN(first + SPANS_A_TASK, task->spans.count));
     return true;
 }
 
-// Most of a search's requests fail, and where the last one did: those need not start a thread.
+// Most of a search's requests fail, and near where the last one did: those need not start a thread.
 static bool measure_all(mk_job *job, measure_task *task)
 {
     const mk_measure_request *request = task->request;
-    const char *stage = request->depth == MK_MEASURE_POSITIONS ? "searching" : "measuring";
-    if (request->give_up == 0 || task->items == 0)
-        return mk_parallel_for(job, stage, task->items, measure_some, task);
-    uint32_t span = 0;
-    while (span + 1 < task->spans.count && task->spans.items[span].to < request->first_time)
+    uint32_t span = 0, count = task->spans.count;
+    while (span + 1 < count && task->spans.items[span].to < request->first_time)
         span++;
-    task->next_item = span / SPANS_A_TASK;
-    measure_some(task, 0, 0);
-    task->next_item++;
-    return mk_parallel_for(job, stage, atomic_load(&task->given_up) ? 0 : task->items - 1, measure_some,
-                           task);
+    if (request->give_up > 0)
+        measure_spans(task, task->workers, span - MK_MIN(span, 1), MK_MIN(span + 2, count));
+    return mk_parallel_for(job, request->depth == MK_MEASURE_POSITIONS ? "searching" : "measuring",
+                           atomic_load(&task->given_up) ? 0 : task->items, measure_some, task);
 }
 
 static bool worker_init(mk_job *job, mk_pool *pool, const measure_task *task, mk_replay *replay,
@@ -193,18 +192,20 @@ static bool worker_init(mk_job *job, mk_pool *pool, const measure_task *task, mk
                           .subset = request->subset,
                           .clip = request->clip,
                           .frames = request->frames,
+                          .normals = task->normals,
                           .space = mk_sample_space_create(job, pool, request->subset->sampler)};
     for (size_t i = 0; request->design->stored_slots > 0 && i < 2; i++)
         if (!mk_surface_init(job, pool, &replay->stored[i], count, task->normals, false))
             return false;
     *state = (worker_state){.replay = replay,
                             .frames = {MK_NONE, MK_NONE},
-                            .positions = MK_NEW(job, pool, mk_vec3, count),
-                            .normals = MK_NEW(job, pool, mk_vec3, task->normals ? count : 0),
-                            .histories = MK_NEW(job, pool, slot_history, count),
-                            .slot_errors = MK_NEW(job, pool, float, count),
-                            .bounds = mk_box_empty()};
-    return !mk_job_failed(job);
+                            .misses = {.bend_share = task->bend_share, .rounding = task->rounding},
+                            .slot_errors = MK_NEW(job, pool, float, (size_t)count + MK_KERNEL_SLACK),
+                            .bounds = mk_extent_empty()};
+    for (size_t i = 0; i < MK_SPAN_SAMPLES; i++)
+        if (!mk_planes_init(job, pool, &state->misses.samples[i], count))
+            return false;
+    return mk_surface_init(job, pool, &state->decoded, count, task->normals, false) && !mk_job_failed(job);
 }
 
 static void sum_up(const measure_task *task, uint32_t worker_count, mk_measurement *result)
@@ -217,7 +218,7 @@ static void sum_up(const measure_task *task, uint32_t worker_count, mk_measureme
             (state->error == result->error && state->worst_time < result->worst_time))
             result->worst_time = state->worst_time;
         result->error = fmax(result->error, state->error);
-        result->bounds = mk_box_union(result->bounds, state->bounds);
+        result->bounds = mk_box_union(result->bounds, mk_extent_box(&state->bounds));
         chord = fmaxf(chord, sqrtf(state->normal_chord));
         for (uint32_t i = 0; request->slot_errors && i < request->subset->count; i++)
             request->slot_errors[i] = fmaxf(request->slot_errors[i], state->slot_errors[i]);

@@ -22,6 +22,7 @@ struct mk_sample_space {
     // Where the walk over the tiles is.
     bool directions, on_kernels;
     uint32_t span, entry;
+    uint32_t palette_skin; // whose joints the palette has; MK_NONE if nobody's
     mk_surface morphed;
 };
 
@@ -60,7 +61,7 @@ const mk_sampler *mk_sampler_create(mk_job *job, mk_pool *pool, const mk_sampler
         if (!plans[s])
             return NULL;
         sampler->largest_palette = MK_MAX(sampler->largest_palette, plans[s]->palette_size);
-        if (mesh->morph_count > 0)
+        if (mesh->morph_count > 0 || traits[span->instance].vertex_tracks)
             sampler->largest_morphed = MK_MAX(sampler->largest_morphed, span->count);
     }
     if (sampler->largest_deformed > 0)
@@ -97,6 +98,7 @@ void mk_sample_begin(mk_sample_space *space, uint32_t clip, double time, bool di
         space->correction = def->correct(def->argument, &space->pose);
     space->directions = directions && (def->normals || def->tangents);
     space->span = space->entry = 0;
+    space->palette_skin = MK_NONE;
 }
 
 const mk_pose *mk_sampled_pose(const mk_sample_space *space)
@@ -109,23 +111,48 @@ static mk_surface wanted_part(const mk_sample_space *space, const mk_surface *ro
     return space->directions ? *room : (mk_surface){.position = room->position};
 }
 
+// The meshes of one character mostly share a skin, and differ only in the last entry.
+static void fill_palette(mk_sample_space *space, uint32_t instance, uint32_t size,
+                         const mk_vertex_track *track)
+{
+    const mk_pose *pose = &space->pose;
+    uint32_t skin = pose->scene->instances.items[instance].skin;
+    for (uint32_t i = skin == space->palette_skin ? size - 1 : 0; i < size; i++) {
+        mk_affine entry = !track || !track->final        ? mk_pose_palette_entry(pose, instance, i)
+                          : track->space_node == MK_NONE ? MK_AFFINE_IDENTITY
+                                                         : pose->worlds[track->space_node];
+        space->palette[i] = space->sampler->def.correct ? mk_affine_mul(&space->correction, &entry) : entry;
+    }
+    space->palette_skin = skin;
+}
+
+static bool kernels_can_do(const mk_sample_space *space, const mk_skin_plan *plan,
+                           const mk_vertex_track *track)
+{
+    if (!plan || (space->directions && (track || mk_morphs_remake_normals(plan->mesh))))
+        return false;
+    return !track || ((track->frames->points || track->frames->read) &&
+                      (!track->final || (plan->palette_size == 1 && plan->mesh->morph_count == 0)));
+}
+
 static void enter_span(mk_sample_space *space, const mk_slot_span *span, const mk_skin_plan *plan)
 {
     const mk_sampler *sampler = space->sampler;
     const mk_pose *pose = &space->pose;
-    space->on_kernels = plan && !(space->directions && mk_morphs_remake_normals(plan->mesh)) &&
-                        !(sampler->deformer && mk_find_vertex_track(pose->moments[0].clip, span->instance));
+    const mk_vertex_track *track =
+        sampler->deformer ? mk_find_vertex_track(pose->moments[0].clip, span->instance) : NULL;
+    space->on_kernels = kernels_can_do(space, plan, track);
     if (!space->on_kernels) {
         mk_vertex_buffers out =
             space->directions ? space->deformed : (mk_vertex_buffers){.positions = space->deformed.positions};
         mk_deform(sampler->deformer, space->deform_space, pose, span->instance, 0, out);
         return;
     }
-    mk_pose_palette(pose, span->instance, space->palette);
-    for (uint32_t i = 0; sampler->def.correct && i < plan->palette_size; i++)
-        space->palette[i] = mk_affine_mul(&space->correction, &space->palette[i]);
+    fill_palette(space, span->instance, plan->palette_size, track);
     mk_surface room = wanted_part(space, &space->morph_room);
     space->morphed = plan->rest;
+    if (track && mk_start_positions(space->deform_space, plan, track, pose->moments[0].time, room.position))
+        space->morphed.position = room.position;
     mk_skin_plan_morph(plan, sampler->def.kernels, pose->morph_weights + pose->morph_starts[span->instance],
                        &room, &space->morphed);
 }

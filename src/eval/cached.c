@@ -1,5 +1,7 @@
 #include "eval/cached.h"
 
+#include "eval/skin_plan.h"
+
 // Sampling on a frame then reads that one alone.
 #define NEGLIGIBLE_SHARE 1e-7f
 
@@ -101,6 +103,20 @@ bool mk_sample_frames(mk_job *job, mk_frame_reader *reader, const mk_mesh *mesh,
         if (out.normals && mix.from.normals && mix.to.normals)
             out.normals[v] = mk_normalise_or(
                 mk_lerp(mix.from.normals[point], mix.to.normals[point], mix.share), mesh->normals[v]);
+    }
+    return true;
+}
+
+bool mk_sample_frame_points(mk_job *job, mk_frame_reader *reader, const mk_mesh *mesh,
+                            const mk_vertex_frames *frames, double time, const uint32_t *vertices,
+                            uint32_t count, mk_planes out)
+{
+    blend mix;
+    if (!fetch_pair(job, reader, frames, time, POINTS, &mix))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t point = mk_mesh_point(mesh, vertices[i]);
+        mk_planes_set(out, i, mk_lerp(mix.from.points[point], mix.to.points[point], mix.share));
     }
     return true;
 }

@@ -88,6 +88,13 @@ void mk_deform_space_report_to(mk_deform_space *space, mk_job *job)
     space->job = job;
 }
 
+bool mk_start_positions(mk_deform_space *space, const mk_skin_plan *plan, const mk_vertex_track *track,
+                        double time, mk_planes out)
+{
+    return mk_sample_frame_points(space->job, space->reader, plan->mesh, track->frames,
+                                  time + track->time_offset, plan->vertices, plan->count, out);
+}
+
 static void copy_directions(const mk_mesh *mesh, mk_vertex_buffers out)
 {
     if (out.normals)

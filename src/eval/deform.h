@@ -2,7 +2,7 @@
 #ifndef MK_EVAL_DEFORM_H
 #define MK_EVAL_DEFORM_H
 
-#include "eval/pose.h"
+#include "eval/skin_plan.h"
 
 // An immutable plan for all of a scene's instances, which workers share.
 typedef struct mk_deformer mk_deformer;
@@ -27,5 +27,10 @@ void mk_deform_colors(mk_deform_space *space, const mk_pose *pose, uint32_t inst
 
 // The mesh's indices, with the triangles that the pose mirrors turned back to counter-clockwise.
 void mk_deform_indices(mk_deform_space *space, const mk_pose *pose, uint32_t instance, uint32_t *indices);
+
+// For a caller that morphs and skins by a plan: its vertices in a track's stored or streamed frames. False if
+// they cannot be read.
+bool mk_start_positions(mk_deform_space *space, const mk_skin_plan *plan, const mk_vertex_track *track,
+                        double time, mk_planes out);
 
 #endif

@@ -106,15 +106,18 @@ uint32_t mk_palette_size(const mk_scene *scene, uint32_t instance)
     return 1 + (skin == MK_NONE ? 0 : scene->skins.items[skin].joint_count);
 }
 
+mk_affine mk_pose_palette_entry(const mk_pose *pose, uint32_t instance, uint32_t entry)
+{
+    if (entry + 1 == mk_palette_size(pose->scene, instance))
+        return mk_pose_instance_matrix(pose, instance);
+    const mk_skin *skin = &pose->scene->skins.items[pose->scene->instances.items[instance].skin];
+    return mk_affine_mul(&pose->worlds[skin->joints[entry]], &skin->inverse_binds[entry]);
+}
+
 void mk_pose_palette(const mk_pose *pose, uint32_t instance, mk_affine *palette)
 {
-    const mk_instance *placed = &pose->scene->instances.items[instance];
-    uint32_t joint_count = mk_palette_size(pose->scene, instance) - 1;
-    for (uint32_t j = 0; j < joint_count; j++) {
-        const mk_skin *skin = &pose->scene->skins.items[placed->skin];
-        palette[j] = mk_affine_mul(&pose->worlds[skin->joints[j]], &skin->inverse_binds[j]);
-    }
-    palette[joint_count] = mk_pose_instance_matrix(pose, instance);
+    for (uint32_t i = 0, count = mk_palette_size(pose->scene, instance); i < count; i++)
+        palette[i] = mk_pose_palette_entry(pose, instance, i);
 }
 
 mk_shape_mix mk_morph_mix(const mk_morph *morph, float weight)

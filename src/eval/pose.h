@@ -47,6 +47,7 @@ mk_affine mk_pose_instance_matrix(const mk_pose *pose, uint32_t instance);
 // Mesh space to world space for each joint of the instance's skin, if it has one, and last the matrix above.
 uint32_t mk_palette_size(const mk_scene *scene, uint32_t instance);
 void mk_pose_palette(const mk_pose *pose, uint32_t instance, mk_affine *palette);
+mk_affine mk_pose_palette_entry(const mk_pose *pose, uint32_t instance, uint32_t entry);
 
 // The two shapes that a morph's weight blends, and how much of each. A shape may be NULL.
 typedef struct mk_shape_mix {

@@ -15,8 +15,7 @@ enum {
 typedef float vfloat __attribute__((vector_size(64)));
 typedef uint32_t vuint __attribute__((vector_size(64)));
 
-#include "kernel/pack_loops.h"
-#include "kernel/skin_loops.h"
+#include "kernel/loops.h"
 
 INLINE vfloat splat(float value)
 {

@@ -1,6 +1,6 @@
 // The inner loops of skinning and baking, on plain arrays.
 //
-// Every loop is written once, in skin_loops.h and pack_loops.h, over a vector of LANES floats, and
+// Every loop is written once, in a header that loops.h lists, over a vector of LANES floats, and
 // compiled for each instruction set by the file of that name. A lane is a vertex. Only operations
 // that IEEE 754 rounds exactly are used, never fused, so every set gives the scalar set's bits.
 //
@@ -9,6 +9,8 @@
 // written exactly.
 #ifndef MK_KERNEL_KERNEL_H
 #define MK_KERNEL_KERNEL_H
+
+#include "kernel/fit.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -68,6 +70,16 @@ typedef struct mk_range {
     bool finite;
 } mk_range;
 
+enum {
+    MK_SPAN_SAMPLES = 5
+};
+
+// From the source to what is decoded, at evenly spaced times.
+typedef struct mk_span_misses {
+    mk_planes samples[MK_SPAN_SAMPLES];
+    float bend_share, rounding;
+} mk_span_misses;
+
 typedef struct mk_kernels {
     const char *name;
 
@@ -91,6 +103,27 @@ typedef struct mk_kernels {
     // Raises each worst[i] to the squared distance from truth[i] to the midpoint of a[i] and b[i].
     // Returns the largest of them. Unlike other outputs, `worst` keeps what lies past `count`.
     float (*track_error)(mk_planes a, mk_planes b, mk_planes truth, size_t count, float *worst);
+
+    // out = a + (b - a) * blend
+    void (*mix)(mk_planes a, mk_planes b, float blend, size_t count, mk_planes out);
+    // misses = decoded - truth. Returns the largest squared length. Here and below, NaN counts as infinite.
+    float (*find_misses)(mk_planes decoded, mk_planes truth, size_t count, mk_planes misses);
+    // The largest squared distance from a direction, once normalised, to its truth. One with no length is
+    // right.
+    float (*widest_chord)(mk_planes directions, mk_planes truth, size_t count);
+    // Raises each worst[i] to its longest miss + its longest second difference * bend_share + rounding.
+    // Returns the largest of those sums.
+    float (*bound_span)(const mk_span_misses *span, size_t count, float *worst);
+
+    // Solves each bone in turn at a block's frames, `sweeps` times, and adjusts the samples' importance.
+    void (*fit_bones)(const mk_fit_state *fit, uint32_t block, uint32_t sweeps,
+                      const mk_fit_scratch *scratch);
+    // The squared error of a point at a block's frames if it followed one bone alone, for each bone.
+    void (*fit_probe)(const mk_fit_state *fit, uint32_t point, uint32_t block, float *errors);
+    // The products of the misses that those bones alone would leave, weighted and summed over all frames.
+    void (*fit_gram)(const mk_fit_state *fit, uint32_t point, const uint32_t *bones, uint32_t count,
+                     mk_fit_gram gram);
+    mk_fit_sums (*fit_rest)(const mk_fit_state *fit, uint32_t point);
 } mk_kernels;
 
 // The widest set that this processor runs.

@@ -3,7 +3,7 @@
 //     LANES, vfloat, vuint   the vector width and types, which take C's operators
 //     KERNEL                 how a function is declared for that set
 //
-// then includes this header, defines the functions declared below, and includes the loops.
+// then includes loops.h, and defines the functions declared below.
 #ifndef MK_KERNEL_LANES_H
 #define MK_KERNEL_LANES_H
 
@@ -72,6 +72,21 @@ INLINE vuint first_lanes(size_t count)
     return is_less(load(numbers), splat((float)count));
 }
 
+// Zero in all but the first `count` lanes.
+INLINE vfloat zero_past(vfloat value, size_t count)
+{
+    return count < LANES ? choose(first_lanes(count), value, splat(0.0f)) : value;
+}
+
+INLINE float largest_lane(vfloat value)
+{
+    float lanes[LANES];
+    store(lanes, value);
+    for (size_t lane = 1; lane < LANES; lane++)
+        lanes[0] = lanes[lane] > lanes[0] ? lanes[lane] : lanes[0];
+    return lanes[0];
+}
+
 typedef struct vvec3 {
     vfloat x, y, z;
 } vvec3;
@@ -106,6 +121,18 @@ INLINE vvec3 scale3(vvec3 a, vfloat factor)
 INLINE vvec3 cross3(vvec3 a, vvec3 b)
 {
     return (vvec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+INLINE vvec3 choose3(vuint mask, vvec3 where_set, vvec3 elsewhere)
+{
+    return (vvec3){choose(mask, where_set.x, elsewhere.x), choose(mask, where_set.y, elsewhere.y),
+                   choose(mask, where_set.z, elsewhere.z)};
+}
+
+// By the matrix with these columns.
+INLINE vvec3 turn(vvec3 x, vvec3 y, vvec3 z, vvec3 v)
+{
+    return add3(add3(scale3(x, v.x), scale3(y, v.y)), scale3(z, v.z));
 }
 
 INLINE vfloat dot3(vvec3 a, vvec3 b)

@@ -12,8 +12,7 @@ enum {
 typedef float vfloat __attribute__((vector_size(16)));
 typedef uint32_t vuint __attribute__((vector_size(16)));
 
-#include "kernel/pack_loops.h"
-#include "kernel/skin_loops.h"
+#include "kernel/loops.h"
 
 INLINE vfloat splat(float value)
 {

@@ -162,23 +162,11 @@ KERNEL float track_error(mk_planes a, mk_planes b, mk_planes truth, size_t count
     for (size_t i = 0; i < count; i += LANES) {
         const vvec3 middle = scale3(add3(load3(&a, i), load3(&b, i)), splat(0.5f));
         const vvec3 miss = subtract3(middle, load3(&truth, i));
-        vfloat squared = dot3(miss, miss);
-        if (count - i < LANES)
-            squared = choose(first_lanes(count - i), squared, splat(0.0f));
+        const vfloat squared = zero_past(dot3(miss, miss), count - i);
         store(worst + i, greater(squared, load(worst + i)));
         largest = greater(squared, largest);
     }
-    float lanes[LANES];
-    store(lanes, largest);
-    for (size_t lane = 1; lane < LANES; lane++)
-        lanes[0] = lanes[lane] > lanes[0] ? lanes[lane] : lanes[0];
-    return lanes[0];
+    return largest_lane(largest);
 }
-
-// The table of an instruction set, once both headers of loops are in.
-#define KERNEL_TABLE(name)                                                                                   \
-    {                                                                                                        \
-        name, skin, morph, normalize, pack_half, pack_float, pack_rgb8, pack_rgb16, extend, track_error      \
-    }
 
 #endif

@@ -10,9 +10,8 @@ enum {
 typedef float vfloat;
 typedef uint32_t vuint;
 
-#include "kernel/pack_loops.h"
+#include "kernel/loops.h"
 #include "kernel/portable.h"
-#include "kernel/skin_loops.h"
 
 INLINE vfloat splat(float value)
 {

@@ -67,11 +67,6 @@ INLINE vvec3 turn_normal(vvec3 x, vvec3 y, vvec3 z, vvec3 normal)
                    from_bits(bits_of(turned.z) ^ mirrored)};
 }
 
-INLINE vvec3 turn(vvec3 x, vvec3 y, vvec3 z, vvec3 v)
-{
-    return add3(add3(scale3(x, v.x), scale3(y, v.y)), scale3(z, v.z));
-}
-
 INLINE void transform(const mk_skin_task *task, size_t i, const vvec3 column[4], skin_outputs outputs)
 {
     const vvec3 x = column[0];
@@ -188,8 +183,7 @@ KERNEL void normalize(mk_planes vectors, mk_planes fallback, size_t count)
         const vuint usable = is_less(splat(FLT_MIN), squared) & is_less(squared, splat(FLT_MAX));
         if (!all_set(usable)) {
             const vvec3 other = load3(&fallback, i);
-            unit = (vvec3){choose(usable, unit.x, other.x), choose(usable, unit.y, other.y),
-                           choose(usable, unit.z, other.z)};
+            unit = choose3(usable, unit, other);
         }
         store3(&vectors, i, unit);
     }

@@ -15,13 +15,21 @@ mk_quat mk_quat_mul(mk_quat a, mk_quat b)
         a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w, a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
 }
 
+static double square_of(mk_quat q)
+{
+    return (double)q.x * q.x + (double)q.y * q.y + (double)q.z * q.z + (double)q.w * q.w;
+}
+
 static double length_of(mk_quat q)
 {
-    return sqrt((double)q.x * q.x + (double)q.y * q.y + (double)q.z * q.z + (double)q.w * q.w);
+    return sqrt(square_of(q));
 }
 
 mk_quat mk_quat_normalise(mk_quat q)
 {
+    // Most are as near to it already as floats can be.
+    if (fabs(square_of(q) - 1) < FLT_EPSILON)
+        return q;
     double length = length_of(q);
     if (!(length > 0 && length <= DBL_MAX))
         return MK_QUAT_IDENTITY;
@@ -41,10 +49,24 @@ static mk_quat on_same_side(mk_quat a, mk_quat b)
     return mk_quat_dot(a, b) < 0 ? mk_quat_scale(b, -1) : b;
 }
 
+// sin(t * arc) / sin(arc), as a series in cos(arc) - 1 (Eberly, 2011). Up to an arc of 25 degrees and a `t`
+// of 1, these terms give all of a float's digits.
+static float short_arc_weight(float t, float cosine_less_one)
+{
+    float square = t * t, x = cosine_less_one;
+    float tail = 1 + x * (square - 16) * (1 / 36.0f) * (1 + x * (square - 25) * (1 / 55.0f));
+    tail = 1 + x * (square - 4) * (1 / 10.0f) * (1 + x * (square - 9) * (1 / 21.0f) * tail);
+    return t + t * x * (square - 1) * (1 / 3.0f) * tail;
+}
+
 mk_quat mk_quat_slerp(mk_quat a, mk_quat b, float t)
 {
     a = mk_quat_normalise(a);
     b = on_same_side(a, mk_quat_normalise(b));
+    float x = mk_quat_dot(a, b) - 1;
+    if (x > -0.09f && t >= 0 && t <= 1)
+        return mk_quat_normalise(
+            mk_quat_add_scaled(mk_quat_scale(a, short_arc_weight(1 - t, x)), b, short_arc_weight(t, x)));
     // Below about half a degree, the chord is the arc to within a float's precision.
     if (mk_quat_dot(a, b) > 0.99999f)
         return mk_quat_normalise(mk_quat_add_scaled(mk_quat_scale(a, 1 - t), b, t));

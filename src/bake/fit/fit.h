@@ -7,19 +7,8 @@
 #define MK_BAKE_FIT_FIT_H
 
 #include "base/pool.h"
+#include "kernel/kernel.h"
 #include "math/affine.h"
-
-enum {
-    MK_FIT_INFLUENCES = 4
-};
-
-typedef struct mk_fit_point {
-    mk_vec3 rest, normal;
-    uint32_t count;
-    uint32_t bones[MK_FIT_INFLUENCES];
-    float weights[MK_FIT_INFLUENCES];
-    float error; // the largest over the frames
-} mk_fit_point;
 
 typedef struct mk_rigid {
     mk_quat rotation;
@@ -28,8 +17,8 @@ typedef struct mk_rigid {
 
 typedef struct mk_fitter mk_fitter;
 
-mk_fitter *mk_fitter_create(mk_job *job, mk_pool *pool, uint32_t point_count, uint32_t frame_count,
-                            uint32_t most_bones);
+mk_fitter *mk_fitter_create(mk_job *job, mk_pool *pool, const mk_kernels *kernels, uint32_t point_count,
+                            uint32_t frame_count, uint32_t most_bones);
 // Give every frame of every point before growing. The normal may be zero. Any thread may set other frames.
 void mk_fitter_set(mk_fitter *fitter, uint32_t frame, uint32_t point, mk_vec3 position, mk_vec3 normal);
 

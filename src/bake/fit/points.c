@@ -10,8 +10,7 @@
 #include "base/parallel.h"
 
 enum {
-    CANDIDATES = 8,
-    PROBED_BLOCKS = 3, // in which every bone is tried
+    CANDIDATES = MK_FIT_CANDIDATES,
     POINTS_A_TASK = 64,
 };
 
@@ -19,7 +18,7 @@ enum {
 typedef struct candidates {
     uint32_t count;
     uint32_t bones[CANDIDATES];
-    double gram[CANDIDATES][CANDIDATES];
+    mk_fit_gram gram;
 } candidates;
 
 typedef struct blend {
@@ -29,31 +28,19 @@ typedef struct blend {
     double error;
 } blend;
 
-static float error_alone(const mk_fitter *fitter, uint32_t index, uint32_t bone)
+// The point's own bones first, then those that would carry it best alone, at other frames each round.
+static void choose_candidates(const mk_fitter *fitter, uint32_t index, float *probes, candidates *found)
 {
-    mk_lanes sum = {0};
-    for (uint32_t i = 0; i < MK_MIN(fitter->block_count, (uint32_t)PROBED_BLOCKS); i++) {
-        uint32_t block = fitter->block_count - 1 - i * MK_MAX(fitter->block_count / PROBED_BLOCKS, 1);
-        mk_lanes3 moved = mk_fit_move(mk_fit_bone_at(fitter, block, bone), fitter->points[index].rest);
-        mk_lanes3 miss = mk_lanes_sub(moved, mk_fit_sample_at(fitter, block, index)->position);
-        sum += mk_lanes_dot(miss, miss);
-    }
-    return mk_lanes_sum(sum);
-}
-
-// The point's own bones first, then those that would carry it best alone.
-static void choose_candidates(const mk_fitter *fitter, uint32_t index, candidates *found)
-{
-    const mk_fit_point *point = &fitter->points[index];
+    const mk_fit_point *point = &fitter->fit.points[index];
     float errors[CANDIDATES] = {0};
-    for (found->count = 0; found->count < point->count; found->count++)
+    fitter->kernels->fit_probe(&fitter->fit, index, fitter->round % fitter->fit.block_count, probes);
+    for (found->count = 0; found->count < point->count; found->count++) {
         found->bones[found->count] = point->bones[found->count];
-    for (uint32_t bone = 0; bone < fitter->bone_count; bone++) {
-        bool own = false;
-        for (uint32_t i = 0; i < point->count; i++)
-            own |= point->bones[i] == bone;
-        float error = error_alone(fitter, index, bone);
-        if (own || (found->count == CANDIDATES && !(error < errors[CANDIDATES - 1])))
+        probes[point->bones[found->count]] = INFINITY;
+    }
+    for (uint32_t bone = 0; bone < fitter->fit.bone_count; bone++) {
+        float error = probes[bone];
+        if (!(error < (found->count == CANDIDATES ? errors[CANDIDATES - 1] : INFINITY)))
             continue;
         uint32_t at = found->count < CANDIDATES ? found->count++ : CANDIDATES - 1;
         for (; at > point->count && errors[at - 1] > error; at--) {
@@ -67,24 +54,10 @@ static void choose_candidates(const mk_fitter *fitter, uint32_t index, candidate
 
 static void fill_gram(const mk_fitter *fitter, uint32_t index, candidates *found)
 {
-    mk_lanes sums[CANDIDATES][CANDIDATES] = {0};
-    for (uint32_t block = 0; block < fitter->block_count; block++) {
-        const mk_fit_sample *sample = mk_fit_sample_at(fitter, block, index);
-        mk_lanes3 misses[CANDIDATES];
-        for (uint32_t i = 0; i < found->count; i++) {
-            const mk_fit_bone *bone = mk_fit_bone_at(fitter, block, found->bones[i]);
-            misses[i] = mk_lanes_sub(mk_fit_move(bone, fitter->points[index].rest), sample->position);
-            mk_lanes3 weighted = mk_lanes_scale(misses[i], sample->importance);
-            for (uint32_t j = 0; j <= i; j++)
-                sums[i][j] += mk_lanes_dot(weighted, misses[j]);
-        }
-    }
-    for (uint32_t i = 0; i < found->count; i++) {
-        for (uint32_t j = 0; j <= i; j++)
-            found->gram[i][j] = found->gram[j][i] = mk_lanes_sum(sums[i][j]);
-        // Keeps the form definite under rounding, and where bones move alike.
-        found->gram[i][i] = found->gram[i][i] * (1 + 1e-5) + 1e-30;
-    }
+    fitter->kernels->fit_gram(&fitter->fit, index, found->bones, found->count, found->gram);
+    // Keeps the form definite under rounding, and where bones move alike.
+    for (uint32_t i = 0; i < found->count; i++)
+        found->gram[i][i] = found->gram[i][i] * (1 + 1e-5f) + 1e-30f;
 }
 
 // The best weights of any sign: in proportion to the solution of gram * x = 1.
@@ -132,11 +105,11 @@ static blend solve_blend(const candidates *found, blend mix)
     }
 }
 
-static void solve_weights(mk_fitter *fitter, uint32_t index)
+static void solve_weights(mk_fitter *fitter, uint32_t index, float *probes)
 {
-    mk_fit_point *point = &fitter->points[index];
+    mk_fit_point *point = &fitter->fit.points[index];
     candidates found = {0};
-    choose_candidates(fitter, index, &found);
+    choose_candidates(fitter, index, probes, &found);
     fill_gram(fitter, index, &found);
     blend best = solve_blend(&found, (blend){.count = point->count, .members = {0, 1, 2, 3}});
     for (uint32_t other = point->count; other < found.count; other++) {
@@ -153,57 +126,23 @@ static void solve_weights(mk_fitter *fitter, uint32_t index)
     }
 }
 
-static mk_fit_bone blend_bones(const mk_fitter *fitter, uint32_t block, const mk_fit_point *point)
-{
-    mk_fit_bone sum = {0};
-    for (uint32_t i = 0; i < point->count; i++) {
-        const mk_fit_bone *bone = mk_fit_bone_at(fitter, block, point->bones[i]);
-        sum.x = mk_lanes_add_scaled(sum.x, bone->x, point->weights[i]);
-        sum.y = mk_lanes_add_scaled(sum.y, bone->y, point->weights[i]);
-        sum.z = mk_lanes_add_scaled(sum.z, bone->z, point->weights[i]);
-        sum.translation = mk_lanes_add_scaled(sum.translation, bone->translation, point->weights[i]);
-    }
-    return sum;
-}
-
-// The transposed matrix times v, summed over the lanes.
-static mk_vec3 carry_back(const mk_fit_bone *bone, mk_lanes3 v)
-{
-    return mk_v3(mk_lanes_sum(mk_lanes_dot(bone->x, v)), mk_lanes_sum(mk_lanes_dot(bone->y, v)),
-                 mk_lanes_sum(mk_lanes_dot(bone->z, v)));
-}
-
 // A blend of rotations never stretches, so moving by the mean residual, carried back, never overshoots.
 static void solve_rest(mk_fitter *fitter, uint32_t index)
 {
-    mk_fit_point *point = &fitter->points[index];
-    mk_vec3 shift = {0, 0, 0}, normal = {0, 0, 0};
-    float total = 0, sum = 0, worst = 0;
-    for (uint32_t block = 0; block < fitter->block_count; block++) {
-        const mk_fit_sample *sample = mk_fit_sample_at(fitter, block, index);
-        mk_fit_bone bone = blend_bones(fitter, block, point);
-        mk_lanes3 residual = mk_lanes_sub(sample->position, mk_fit_move(&bone, point->rest));
-        shift = mk_add(shift, carry_back(&bone, mk_lanes_scale(residual, sample->importance)));
-        normal = mk_add(normal, carry_back(&bone, sample->normal));
-        total += mk_lanes_sum(sample->importance);
-        mk_lanes square = mk_lanes_dot(residual, residual);
-        sum += mk_lanes_sum(square);
-        for (uint32_t lane = 0; lane < MK_FIT_LANES; lane++)
-            worst = MK_MAX(worst, square[lane]);
-    }
-    point->rest = mk_add_scaled(point->rest, shift, 1 / total);
-    point->normal = mk_normalise_or(normal, point->normal);
-    point->error = sqrtf(worst);
-    fitter->squared_errors[index] = sum / (float)(fitter->block_count * MK_FIT_LANES);
+    mk_fit_point *point = &fitter->fit.points[index];
+    mk_fit_sums sums = fitter->kernels->fit_rest(&fitter->fit, index);
+    point->rest = mk_add_scaled(point->rest, sums.residual, 1 / sums.importance);
+    point->normal = mk_normalise_or(sums.normal, point->normal);
+    point->error = sqrtf(sums.largest_square);
+    fitter->squared_errors[index] = sums.square / (float)(fitter->fit.block_count * MK_FIT_BLOCK);
 }
 
 static bool solve_some(void *argument, uint32_t item, uint32_t worker)
 {
-    (void)worker;
     mk_fitter *fitter = argument;
-    for (uint32_t p = item * POINTS_A_TASK; p < MK_MIN((item + 1) * POINTS_A_TASK, fitter->point_count);
+    for (uint32_t p = item * POINTS_A_TASK; p < MK_MIN((item + 1) * POINTS_A_TASK, fitter->fit.point_count);
          p++) {
-        solve_weights(fitter, p);
+        solve_weights(fitter, p, fitter->probes + (size_t)worker * fitter->most_bones);
         solve_rest(fitter, p);
     }
     return true;
@@ -211,12 +150,13 @@ static bool solve_some(void *argument, uint32_t item, uint32_t worker)
 
 bool mk_fit_solve_points(mk_job *job, mk_fitter *fitter)
 {
-    uint32_t tasks = (fitter->point_count + POINTS_A_TASK - 1) / POINTS_A_TASK;
+    uint32_t tasks = (fitter->fit.point_count + POINTS_A_TASK - 1) / POINTS_A_TASK;
     if (!mk_parallel_for(job, NULL, tasks, solve_some, fitter))
         return false;
+    fitter->round++;
     double sum = 0;
-    for (uint32_t p = 0; p < fitter->point_count; p++)
+    for (uint32_t p = 0; p < fitter->fit.point_count; p++)
         sum += fitter->squared_errors[p];
-    fitter->mean_square = (float)(sum / fitter->point_count);
+    fitter->fit.mean_square = (float)(sum / fitter->fit.point_count);
     return true;
 }

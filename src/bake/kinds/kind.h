@@ -32,14 +32,19 @@ typedef struct mk_replay {
     uint32_t clip;                  // of the plan
     const mk_manifest_clip *frames; // that clip, with the frames to try
     mk_sample_space *space;         // for the subset
+    bool normals;                   // whether it will be asked for them
     mk_surface stored[2];           // the measured channels, at an even and an odd frame
     void *state;                    // the kind's own
 } mk_replay;
 
-// A stored channel of one of the subset's slots.
-static inline mk_vec3 mk_mix_planes(mk_planes a, mk_planes b, uint32_t index, float blend)
+// Blends the stored frames, in each attribute that `out` has.
+static inline void mk_mix_stored(const mk_replay *replay, mk_cursor cursor, const mk_surface *out)
 {
-    return mk_lerp(mk_planes_get(a, index), mk_planes_get(b, index), blend);
+    const mk_surface *a = &replay->stored[cursor.a % 2], *b = &replay->stored[cursor.b % 2];
+    const mk_kernels *kernels = replay->plan->kernels;
+    kernels->mix(a->position, b->position, cursor.blend, replay->subset->count, out->position);
+    if (out->normal.axis[0])
+        kernels->mix(a->normal, b->normal, cursor.blend, replay->subset->count, out->normal);
 }
 
 typedef struct mk_kind_measure {
@@ -48,8 +53,8 @@ typedef struct mk_kind_measure {
     // Keeps a frame in place of the last one that was as even or odd. If the plan has root motion, it leaves
     // `space` posed there.
     void (*store)(const mk_replay *replay, uint32_t frame);
-    // Blends two stored frames as a shader would, into canonical space. `normals` may be NULL.
-    void (*play)(const mk_replay *replay, mk_cursor cursor, mk_vec3 *positions, mk_vec3 *normals);
+    // Blends two stored frames as a shader would, into canonical space. `out` may lack normals.
+    void (*play)(const mk_replay *replay, mk_cursor cursor, const mk_surface *out);
 } mk_kind_measure;
 
 struct mk_bake_kind {

@@ -41,15 +41,6 @@ static double between(answer over, answer fits, double aim)
     return over.error * mk_pow(fits.error / over.error, clamp(share, 0.15, 0.85));
 }
 
-// To three digits, so that the last bits of log and pow, which differ between systems, decide nothing.
-static double rounded(double error)
-{
-    double unit = 1;
-    while (error * unit < 100)
-        unit *= 10;
-    return round(error * unit) / unit;
-}
-
 bool mk_close_in_on_bytes(uint64_t most_bytes, mk_size_query *query, void *argument)
 {
     double most = (double)most_bytes;
@@ -63,7 +54,7 @@ bool mk_close_in_on_bytes(uint64_t most_bytes, mk_size_query *query, void *argum
         bool enclosed = over.error > 0 && fits.error > 0;
         if (fits.bytes >= FULL * most || (enclosed && fits.error < SHORTEST_STRIDE * over.error))
             return true;
-        error = rounded(enclosed ? between(over, fits, AIM * most) : beyond(before, last, AIM * most));
+        error = enclosed ? between(over, fits, AIM * most) : beyond(before, last, AIM * most);
         if (error == last.error)
             return true;
         before = last;

@@ -70,8 +70,9 @@ bool mk_fitting_begin(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, cons
         return false;
     uint32_t points = fitting->subset.count;
     uint32_t affordable = MK_MIN(MK_MAX(LEARNT_POSITIONS / points, FEWEST_LEARNT_FRAMES), MOST_LEARNT_FRAMES);
-    uint32_t count = fitting->learnt_frames = MK_MIN(fitting->frames, affordable);
-    fitting->fitter = mk_fitter_create(job, pool, points, count, MK_MIN(most_bones, points));
+    uint32_t whole_blocks = (affordable + MK_FIT_BLOCK - 1) / MK_FIT_BLOCK * MK_FIT_BLOCK;
+    uint32_t count = fitting->learnt_frames = MK_MIN(fitting->frames, whole_blocks);
+    fitting->fitter = mk_fitter_create(job, pool, plan->kernels, points, count, MK_MIN(most_bones, points));
     loader load = {.fitter = fitting->fitter};
     for (uint32_t i = 0; i < count; i++)
         load.frames[i] = respread(i, count, fitting->frames);
@@ -175,8 +176,8 @@ static bool solve_every_frame(mk_job *job, mk_pool *scratch, const mk_bone_fit *
             copy_frame(fitting->fitter, frame, numbers, &to);
         return true;
     }
-    loader load = {.fitter = mk_fitter_create(job, scratch, fitting->subset.count, FOLLOWED_FRAMES,
-                                              mk_fitter_bone_count(fitting->fitter))};
+    loader load = {.fitter = mk_fitter_create(job, scratch, fitting->plan->kernels, fitting->subset.count,
+                                              FOLLOWED_FRAMES, mk_fitter_bone_count(fitting->fitter))};
     if (!load.fitter || !loader_init(job, scratch, fitting, FOLLOWED_FRAMES, &load))
         return false;
     for (uint32_t first = 0; first < fitting->frames; first += FOLLOWED_FRAMES) {

@@ -1,6 +1,7 @@
 #include "bake/kinds/bone/bone.h"
 
 #include "bake/kinds/bone/design.h"
+#include "bake/kinds/bone/runs.h"
 
 typedef struct bone_replay {
     mk_residue_finder finder;
@@ -9,6 +10,8 @@ typedef struct bone_replay {
     mk_planes entries;      // room for one frame of the bone texture
     mk_bone_key *keys[2];   // at the even and the odd frame
     mk_affine *bones;       // between them, to canonical space
+    mk_skin_task skin;      // from the rest pose
+    mk_surface unskinned;   // room for that with its residue
 } bone_replay;
 
 static void round_entries(const mk_replay *replay, mk_planes entries, size_t frames)
@@ -25,6 +28,9 @@ static bool begin(mk_job *job, mk_pool *pool, mk_replay *replays, uint32_t count
     size_t bones = design->bones.count;
     bone_replay shared = {0};
     mk_affine_invert(&plan->from_gltf, &shared.to_gltf);
+    if (!mk_binding_skin_task(job, pool, &design->skinning->binding, replays->subset, replays->normals,
+                              &shared.skin))
+        return false;
     if (mk_bones_may_vanish(&design->bones)) {
         if (!mk_design_bone_entries(job, pool, plan, design, replays->clip, replays->frames,
                                     &shared.clip_entries))
@@ -34,6 +40,8 @@ static bool begin(mk_job *job, mk_pool *pool, mk_replay *replays, uint32_t count
     for (mk_replay *replay = replays; replay < replays + count; replay++) {
         bone_replay *own = replay->state = MK_COPY(job, pool, bone_replay, &shared, 1);
         if (!own || !mk_planes_init(job, pool, &own->entries, bones * design->bones.texels) ||
+            (design->stored_slots > 0 &&
+             !mk_surface_init(job, pool, &own->unskinned, replay->subset->count, replay->normals, false)) ||
             !mk_residue_finder_init(job, pool, plan, design, replay->subset, replay->space, &own->finder))
             return false;
         own->keys[0] = MK_NEW(job, pool, mk_bone_key, bones);
@@ -64,6 +72,18 @@ static void store_bones(const mk_replay *replay, uint32_t frame)
     }
 }
 
+static void add_rest_pose(const mk_replay *replay, const mk_surface *residue)
+{
+    const mk_surface *rest = &((const bone_replay *)replay->state)->skin.in;
+    for (uint32_t i = 0; i < replay->subset->count; i++) {
+        bool has_residue = replay->design->skinning->has_residue[mk_subset_slot(replay->subset, i)];
+        mk_vec3 offset = has_residue ? mk_planes_get(residue->position, i) : mk_v3(0, 0, 0);
+        mk_planes_set(residue->position, i, mk_add(mk_planes_get(rest->position, i), offset));
+        if (replay->normals && !has_residue)
+            mk_planes_set(residue->normal, i, mk_planes_get(rest->normal, i));
+    }
+}
+
 static void store(const mk_replay *replay, uint32_t frame)
 {
     bone_replay *own = replay->state;
@@ -72,41 +92,46 @@ static void store(const mk_replay *replay, uint32_t frame)
     if (replay->design->stored_slots > 0) {
         mk_find_residue(&own->finder, replay->clip, time, &replay->stored[frame % 2]);
         mk_round_channels(replay->plan, replay->design, &replay->stored[frame % 2], replay->subset->count);
+        add_rest_pose(replay, &replay->stored[frame % 2]);
     } else if (replay->plan->root_motion.correct) {
         mk_sample_begin(replay->space, replay->frames->source_clip, replay->frames->start + time, false);
     }
 }
 
-static void play(const mk_replay *replay, mk_cursor cursor, mk_vec3 *positions, mk_vec3 *normals)
+static void clear_vanished_normals(const mk_replay *replay, mk_planes normals)
 {
     const bone_replay *own = replay->state;
-    const mk_skinning *skinning = replay->design->skinning;
-    const mk_binding *binding = &skinning->binding;
-    const mk_subset *subset = replay->subset;
-    const mk_surface *a = &replay->stored[cursor.a % 2], *b = &replay->stored[cursor.b % 2];
+    const mk_binding *binding = &replay->design->skinning->binding;
+    float volume = fabsf(mk_affine_determinant(&own->to_gltf));
+    bool shrunk = false;
+    for (uint32_t bone = 0; bone < binding->bone_count; bone++)
+        shrunk |= mk_affine_determinant(&own->bones[bone]) / mk_affine_determinant(&own->to_gltf) < 0.1f;
+    for (uint32_t i = 0; shrunk && i < replay->subset->count; i++) {
+        mk_affine matrix = mk_binding_matrix(binding, mk_subset_slot(replay->subset, i), own->bones);
+        if (fabsf(mk_affine_determinant(&matrix)) < 1e-3f * volume)
+            mk_planes_set(normals, i, mk_v3(0, 0, 0));
+    }
+}
+
+static void play(const mk_replay *replay, mk_cursor cursor, const mk_surface *out)
+{
+    const bone_replay *own = replay->state;
+    const mk_binding *binding = &replay->design->skinning->binding;
     const mk_bone_key *from = own->keys[cursor.a % 2], *to = own->keys[cursor.b % 2];
-    float blend = cursor.blend;
-    float least_volume =
-        mk_bones_may_vanish(&replay->design->bones) ? 1e-3f * fabsf(mk_affine_determinant(&own->to_gltf)) : 0;
     for (uint32_t bone = 0; bone < binding->bone_count; bone++) {
-        mk_affine matrix = mk_bone_between(&from[bone], &to[bone], blend, binding->pivots[bone]);
+        mk_affine matrix = mk_bone_between(&from[bone], &to[bone], cursor.blend, binding->pivots[bone]);
         own->bones[bone] = mk_affine_mul(&own->to_gltf, &matrix);
     }
-    for (uint32_t i = 0; i < subset->count; i++) {
-        uint32_t slot = mk_subset_slot(subset, i);
-        bool residue = skinning->has_residue[slot];
-        mk_affine matrix = mk_binding_matrix(binding, slot, own->bones);
-        mk_vec3 rest = binding->rest[slot];
-        if (residue)
-            rest = mk_add(rest, mk_mix_planes(a->position, b->position, i, blend));
-        positions[i] = mk_affine_point(&matrix, rest);
-        if (!normals)
-            continue;
-        mk_affine for_normals = mk_affine_for_normals(&matrix);
-        mk_vec3 normal = residue ? mk_mix_planes(a->normal, b->normal, i, blend) : binding->normals[slot];
-        bool vanished = least_volume > 0 && fabsf(mk_affine_determinant(&matrix)) < least_volume;
-        normals[i] = vanished ? mk_v3(0, 0, 0) : mk_affine_vector(&for_normals, normal);
+    mk_skin_task task = own->skin;
+    task.palette = (const float *)own->bones;
+    task.out = *out;
+    if (replay->design->stored_slots > 0) {
+        task.in = out->normal.axis[0] ? own->unskinned : (mk_surface){.position = own->unskinned.position};
+        mk_mix_stored(replay, cursor, &task.in);
     }
+    replay->plan->kernels->skin(&task);
+    if (out->normal.axis[0] && mk_bones_may_vanish(&replay->design->bones))
+        clear_vanished_normals(replay, out->normal);
 }
 
 const mk_kind_measure mk_bone_measure = {begin, store, play};

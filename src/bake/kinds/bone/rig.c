@@ -3,14 +3,9 @@
 bool mk_poser_init(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_baked_rig *rig,
                    mk_poser *poser)
 {
-    uint32_t palette = 0;
-    for (uint32_t i = 0; i < rig->own_count; i++)
-        palette = MK_MAX(palette, mk_palette_size(plan->scene, rig->own[i].instance));
-    *poser = (mk_poser){.plan = plan,
-                        .rig = rig,
-                        .palette = MK_NEW(job, pool, mk_affine, palette),
-                        .bones = MK_NEW(job, pool, mk_affine, rig->binding.bone_count)};
-    return poser->palette && poser->bones && mk_pose_init(job, pool, &poser->pose, plan->scene);
+    *poser =
+        (mk_poser){.plan = plan, .rig = rig, .bones = MK_NEW(job, pool, mk_affine, rig->binding.bone_count)};
+    return poser->bones && mk_pose_init(job, pool, &poser->pose, plan->scene);
 }
 
 static void pose_own_bones(mk_poser *poser, const mk_manifest_clip *clip, double time)
@@ -25,9 +20,8 @@ static void pose_own_bones(mk_poser *poser, const mk_manifest_clip *clip, double
     }
     for (uint32_t i = 0; i < poser->rig->own_count; i++) {
         const mk_own_bone *own = &poser->rig->own[i];
-        if (i == 0 || own->instance != own[-1].instance)
-            mk_pose_palette(&poser->pose, own->instance, poser->palette);
-        mk_affine world = mk_affine_mul(&poser->palette[own->joint], &own->offset);
+        mk_affine joint = mk_pose_palette_entry(&poser->pose, own->instance, own->joint);
+        mk_affine world = mk_affine_mul(&joint, &own->offset);
         poser->bones[i] = mk_affine_mul(&to_bake, &world);
     }
 }

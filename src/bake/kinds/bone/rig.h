@@ -36,7 +36,8 @@ typedef struct mk_baked_rig {
 
 // Not yet surveyed.
 bool mk_own_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, mk_baked_rig *rig);
-// With `breakpoints` (one set a clip) it looks at all times, and without only at the plan's frames.
+// With `breakpoints` (one set a clip) it looks at all times, for an error budget, which is for positions
+// alone. Without, it looks only at the plan's frames, and at normals too.
 bool mk_survey_rig(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_breakpoints *breakpoints,
                    mk_baked_rig *rig);
 
@@ -45,7 +46,6 @@ typedef struct mk_poser {
     const mk_bake_plan *plan;
     const mk_baked_rig *rig;
     mk_pose pose;
-    mk_affine *palette;
     mk_affine *bones; // the result
 } mk_poser;
 

@@ -15,6 +15,7 @@ typedef struct survey_task {
     mk_job *job;
     mk_subset soft;
     surveyor *workers;
+    bool normals;
     uint32_t clip;
     mk_times times;
 } survey_task;
@@ -51,7 +52,7 @@ static void survey_tile(surveyor *own, const mk_subset *soft, const mk_tile *til
         float misfit = mk_distance(mk_affine_point(&matrix, rest), wanted) / unit;
         own->seen.misfits[at] = MK_MAX(own->seen.misfits[at], misfit);
         own->seen.residues = mk_box_include(own->seen.residues, mk_residue_for(&matrix, rest, wanted));
-        if (!binding->normals)
+        if (!tile->surface.normal.axis[0])
             continue;
         mk_vec3 normal = binding->normals[slot];
         mk_vec3 needed = mk_rest_normal_for(&matrix, mk_in_bake_space(plan, tile->surface.normal, i), normal);
@@ -73,7 +74,7 @@ static bool survey_moment(void *argument, uint32_t item, uint32_t worker)
     }
     if (task->soft.count == 0)
         return true;
-    mk_sample_begin(own->space, clip->source_clip, clip->start + task->times.items[item], true);
+    mk_sample_begin(own->space, clip->source_clip, clip->start + task->times.items[item], task->normals);
     for (mk_tile tile; mk_sample_next(own->space, &tile);)
         survey_tile(own, &task->soft, &tile);
     return true;
@@ -104,7 +105,8 @@ static bool survey_clips(mk_job *job, mk_pool *scratch, const mk_bake_plan *plan
                          const mk_breakpoints *breakpoints, mk_baked_rig *rig)
 {
     uint32_t count = mk_worker_count(job, UINT32_MAX);
-    survey_task task = {.job = job, .workers = MK_NEW(job, scratch, surveyor, count)};
+    survey_task task = {
+        .job = job, .normals = !breakpoints, .workers = MK_NEW(job, scratch, surveyor, count)};
     if (!task.workers || !mk_subset_of(job, scratch, plan, rig->soft, &task.soft))
         return false;
     for (uint32_t w = 0; w < count; w++) {
