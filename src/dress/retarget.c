@@ -81,7 +81,7 @@ static void plan_anchor(const mk_retargeter *r, const mk_affine *parent, drive *
         d->anchor = ANCHOR_SLIDING;
     } else if (!shared && shin != to->parent) {
         follow(target, shin, d);
-    } else if (is_hips || (is_root(r->pairs, d->source_parent) && is_root(r->pairs, above))) {
+    } else if (shared || is_hips || (is_root(r->pairs, d->source_parent) && is_root(r->pairs, above))) {
         d->anchor = ANCHOR_TRAVELLING;
         if (r->rest->travel != MK_TRAVEL_ABSOLUTE)
             d->offset =

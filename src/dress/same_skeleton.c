@@ -31,14 +31,21 @@ typedef struct comparison {
     float source_size, target_size;
 } comparison;
 
+// A clip may grow or squash the whole body. Its own size is the one that is the target's but for units.
 static comparison comparison_of(const mk_pairs *pairs, const mk_motion *motion, uint32_t trunk)
 {
-    for (uint32_t k = 0; k < motion->count; k++)
-        motion->scratch[k] = mk_affine_size(&mk_motion_pose(motion, k)[trunk]);
-    float size = mk_quantile(motion->scratch, motion->count, 0.5f);
-    return (comparison){pairs, motion, trunk,
-                        isnormal(size) ? size : mk_affine_size(&pairs->source.bones[trunk].frame),
-                        mk_affine_size(&pairs->target.bones[pairs->to[trunk]].frame)};
+    comparison c = {pairs, motion, trunk, 1, mk_affine_size(&pairs->target.bones[pairs->to[trunk]].frame)};
+    float least = FLT_MAX;
+    for (uint32_t k = 0; k <= motion->count; k++) {
+        float size =
+            mk_affine_size(k ? &mk_motion_pose(motion, k - 1)[trunk] : &pairs->source.bones[trunk].frame);
+        float ratio = c.target_size / size, misfit = fabsf(ratio / mk_nearest_unit(ratio) - 1);
+        if (isnormal(ratio) && misfit < least) {
+            least = misfit;
+            c.source_size = size;
+        }
+    }
+    return c;
 }
 
 // The paired bone that a bone of the body hangs from in both rigs. Controls and roots, which roam, have none.

@@ -143,6 +143,16 @@ def test_a_clip_may_face_backwards(borrow):
     assert furthest(got, body.points(lender.rest)) < 1e-4
 
 
+def test_a_clip_that_grows_keeps_its_sizes(meshkiln, tmp_path):
+    body, lender = along_bones(humanoid()).marked(), along_bones(humanoid())
+    frames = [STRIDE | {"hips": matrix(scale=size)} for size in (0.3, 0.5, 0.6, 1)]
+    lender.rest = frames[0]
+    lender.animated("go", *frames, scales=True).save(tmp_path / "grow.glb")
+    words = [body.save(tmp_path / "body.glb"), "--clips-from", "grow.glb", "--clip", "go", "--time"]
+    for time, frame in enumerate(frames):
+        assert furthest(posed_points(meshkiln, *words, time), body.points(frame)) < 1e-4
+
+
 def posed_lender(skinned=False):
     lender = humanoid("mixamo").with_other_axes(3)
     lender.rest = STRIDE

@@ -202,9 +202,9 @@ class Model:
     def points(self, pose):
         return np.concatenate([self.skin(mesh, pose) for mesh in self.meshes])
 
-    def animated(self, name, *poses, weights=None, interpolation="LINEAR"):
+    def animated(self, name, *poses, weights=None, interpolation="LINEAR", scales=False):
         """Adds a clip with a pose each second. `weights` drive the first mesh's morphs."""
-        self.clips.append((name, poses, weights, interpolation))
+        self.clips.append((name, poses, weights, interpolation, scales))
         return self
 
     def save(self, path):
@@ -334,12 +334,12 @@ class Writer:
         )
         self.add_node(node, mesh.name, mesh.parent)
 
-    def add_clip(self, name, poses, weights, interpolation):
+    def add_clip(self, name, poses, weights, interpolation, scales):
         times, keys = self.accessor(range(len(poses)), "SCALAR"), [self.locals(pose) for pose in poses]
         tracks = [
             (node, path, self.accessor([key[node][path] for key in keys], kind))
             for node in self.index.values()
-            for path, kind in (("translation", "VEC3"), ("rotation", "VEC4"))
+            for path, kind in (("translation", "VEC3"), ("rotation", "VEC4"), ("scale", "VEC3"))[: 2 + scales]
         ]
         if weights:
             tracks.append((len(self.index), "weights", self.accessor(weights, "SCALAR")))
