@@ -48,7 +48,36 @@ const char *cli_morph_name(const mk_mesh *mesh, uint32_t morph)
     return mk_mesh_morph(mesh, morph, &view) ? view.name : "";
 }
 
-static mk_status measure(const cli_session *session, cli_survey *survey, mk_error *error)
+uint32_t cli_name_changes(const cli_survey *survey, uint32_t instance, const char *words[CLI_MOST_CHANGES])
+{
+    mk_instance_changes changes = survey->changes[instance];
+    const mk_mesh *mesh = mk_scene_mesh(survey->scene, mk_scene_instance_mesh(survey->scene, instance));
+    const bool applies[CLI_MOST_CHANGES] = {changes.positions, changes.colors, changes.mesh,
+                                            changes.visibility};
+    const char *names[CLI_MOST_CHANGES] = {
+        "positions", "colors", mk_mesh_particle_ids(mesh) ? "particles" : "topology", "visibility"};
+    uint32_t count = 0;
+    for (int i = 0; i < CLI_MOST_CHANGES; i++)
+        if (applies[i])
+            words[count++] = names[i];
+    return count;
+}
+
+// Meshes that the default pose hides count too.
+static void count_instances(cli_session *session, cli_survey *survey)
+{
+    const mk_scene *scene = survey->scene;
+    survey->changes = cli_allocate(session, mk_scene_instance_count(scene), sizeof *survey->changes);
+    for (uint32_t clip = 0; clip < mk_scene_clip_count(scene); clip++)
+        mk_scene_clip_changes(scene, clip, survey->changes);
+    for (uint32_t i = 0; i < mk_scene_instance_count(scene); i++) {
+        const mk_mesh *mesh = mk_scene_mesh(scene, mk_scene_instance_mesh(scene, i));
+        survey->vertices += mk_mesh_vertex_count(mesh);
+        survey->triangles += cli_triangle_count(mesh);
+    }
+}
+
+static mk_status measure(cli_session *session, cli_survey *survey, mk_error *error)
 {
     mk_scene *frozen;
     if (mk_scene_freeze(&session->context, survey->scene, MK_NONE, 0, &frozen, error) != MK_OK)
@@ -62,9 +91,8 @@ static mk_status measure(const cli_session *session, cli_survey *survey, mk_erro
                              fminf(all->min.z, box.min.z)};
         all->max = (mk_vec3){fmaxf(all->max.x, box.max.x), fmaxf(all->max.y, box.max.y),
                              fmaxf(all->max.z, box.max.z)};
-        survey->vertices += mk_mesh_vertex_count(mesh);
-        survey->triangles += cli_triangle_count(mesh);
     }
+    count_instances(session, survey);
     mk_scene_destroy(frozen);
     return MK_OK;
 }

@@ -35,9 +35,13 @@ static json_t *instance_json(const cli_survey *survey, uint32_t instance)
     json_t *materials = json_array();
     for (uint32_t s = 0; s < submesh_count; s++)
         json_array_append_new(materials, index_json(mk_scene_instance_material(scene, instance, s)));
-    return json_pack("{so so so so}", "node", index_json(mk_scene_instance_node(scene, instance)), "mesh",
+    json_t *changes = json_array();
+    const char *words[CLI_MOST_CHANGES];
+    for (uint32_t i = 0, count = cli_name_changes(survey, instance, words); i < count; i++)
+        json_array_append_new(changes, json_string(words[i]));
+    return json_pack("{so so so so so}", "node", index_json(mk_scene_instance_node(scene, instance)), "mesh",
                      index_json(mesh), "skin", index_json(mk_scene_instance_skin(scene, instance)),
-                     "materials", materials);
+                     "materials", materials, "changes", changes);
 }
 
 static json_t *mesh_json(const cli_survey *survey, uint32_t index)

@@ -46,16 +46,25 @@ static const char *or_unnamed(const char *name)
     return name[0] ? name : "(unnamed)";
 }
 
-static void print_instance(const mk_scene *scene, const char *indent, uint32_t instance)
+static void print_instance(const cli_survey *survey, const char *indent, uint32_t instance)
 {
+    const mk_scene *scene = survey->scene;
     const mk_mesh *mesh = mk_scene_mesh(scene, mk_scene_instance_mesh(scene, instance));
     uint32_t skin = mk_scene_instance_skin(scene, instance);
     char skinning[64] = "";
     if (skin != MK_NONE)
         snprintf(skinning, sizeof skinning, ", skin #%u, up to %u weights a vertex", skin,
                  cli_most_influences(mesh));
-    cli_print_line(stdout, "%smesh %s: %u vertices, %u triangles%s", indent, or_unnamed(mk_mesh_name(mesh)),
-                   mk_mesh_vertex_count(mesh), cli_triangle_count(mesh), skinning);
+    if (mk_mesh_particle_ids(mesh))
+        cli_print_line(stdout, "%sparticles %s: %u at first", indent, or_unnamed(mk_mesh_name(mesh)),
+                       mk_mesh_vertex_count(mesh));
+    else
+        cli_print_line(stdout, "%smesh %s: %u vertices, %u triangles%s", indent,
+                       or_unnamed(mk_mesh_name(mesh)), mk_mesh_vertex_count(mesh), cli_triangle_count(mesh),
+                       skinning);
+    const char *changes[CLI_MOST_CHANGES];
+    for (uint32_t i = 0, count = cli_name_changes(survey, instance, changes); i < count; i++)
+        cli_print_line(stdout, "%s  changing %s", indent, changes[i]);
     for (uint32_t m = 0; m < mk_mesh_morph_count(mesh); m++)
         cli_print_line(stdout, "%s  morph %s", indent, or_unnamed(cli_morph_name(mesh, m)));
 }
@@ -81,7 +90,7 @@ static void print_node(const cli_survey *survey, const tree *t, uint32_t node, c
     char inner[INDENT_SIZE + 8];
     snprintf(inner, sizeof inner, "%s%s", indent, t->first_child[node] == MK_NONE ? "  " : "│ ");
     for (uint32_t i = t->first_instance[node]; i != MK_NONE; i = t->next_instance[i])
-        print_instance(survey->scene, inner, i);
+        print_instance(survey, inner, i);
     if (survey->player) {
         mk_transform local = mk_player_local_transform(survey->player, node);
         print_matrix(inner, "local", mk_transform_to_matrix(&local));

@@ -1,7 +1,8 @@
-// Clips: keyframe curves and computed vertex positions. Time is in seconds from the clip's start.
+// Clips: keyframe curves, vertex frames, changing meshes and visibility. Time is in seconds from the clip's
+// start.
 //
-// Ownership: the scene copies every array, and calls a frame callback only while the clip is being added.
-// Threads: as for any edit or view of a scene.
+// Ownership: the scene copies every array and retains every mesh, and calls a frame callback only while the
+// clip is being added. Threads: as for any edit or view of a scene.
 #ifndef MESHKILN_CLIP_H
 #define MESHKILN_CLIP_H
 
@@ -45,7 +46,8 @@ typedef struct mk_curve_def {
     const float *out_tangents; // likewise
 } mk_curve_def;
 
-// Positions that replace an instance's own, frame by frame, blended linearly. Normals follow the surface.
+// Positions, colours or both that replace an instance's own, frame by frame, blended linearly. Normals follow
+// the surface.
 typedef struct mk_vertex_frames_def {
     size_t size;
     uint32_t instance;
@@ -57,7 +59,30 @@ typedef struct mk_vertex_frames_def {
     const mk_vec3 *positions;
     bool (*compute)(void *user, uint32_t frame, double time, mk_vec3 *positions);
     void *user;
+    // Likewise for its first set of colours. The callback finds the mesh's own there, or white.
+    const mk_vec4 *colors;
+    bool (*compute_colors)(void *user, uint32_t frame, double time, mk_vec4 *colors);
 } mk_vertex_frames_def;
+
+// A new mesh for an instance in each frame, held until the next: a fluid, or particles. The instance's own
+// mesh is for the default pose, and any frame that is not empty will do. All have the same submeshes and
+// attributes, and all or none have velocities. None has weights or morphs, and triangles need normals.
+typedef struct mk_mesh_frames_def {
+    size_t size;
+    uint32_t instance;
+    uint32_t frame_count;
+    double frame_rate;            // default 30
+    const mk_mesh *const *meshes; // NULL for an empty frame
+} mk_mesh_frames_def;
+
+// An instance goes, or comes back, at each of these times.
+typedef struct mk_visibility_def {
+    size_t size;
+    uint32_t instance;
+    uint32_t switch_count;
+    const double *switch_times; // ascending
+    bool hidden_at_first;
+} mk_visibility_def;
 
 typedef struct mk_clip_def {
     size_t size;
@@ -69,6 +94,10 @@ typedef struct mk_clip_def {
     uint32_t curve_count;
     const mk_vertex_frames_def *vertex_frames;
     uint32_t vertex_frames_count;
+    const mk_mesh_frames_def *mesh_frames;
+    const mk_visibility_def *visibility;
+    uint32_t mesh_frames_count;
+    uint32_t visibility_count;
 } mk_clip_def;
 
 MK_API mk_status mk_scene_add_clip(mk_scene *scene, const mk_clip_def *def, uint32_t *index, mk_error *error);
@@ -80,6 +109,18 @@ MK_API double mk_scene_clip_duration(const mk_scene *scene, uint32_t clip);
 MK_API double mk_scene_clip_frame_rate(const mk_scene *scene, uint32_t clip);
 // Whether it was declared to loop. A bake also finds loops that were not.
 MK_API bool mk_scene_clip_loops(const mk_scene *scene, uint32_t clip);
+
+// What a clip does to an instance, apart from moving its nodes and morphs.
+typedef struct mk_instance_changes {
+    bool positions;
+    bool colors;
+    bool mesh; // a new one each frame
+    bool visibility;
+} mk_instance_changes;
+
+// Sets the flags that apply, in an array with an entry for each instance, and leaves the others alone.
+MK_API void mk_scene_clip_changes(const mk_scene *scene, uint32_t clip, mk_instance_changes *changes);
+
 // By name or "#INDEX". The error for an unknown clip lists the near matches.
 MK_API mk_status mk_scene_find_clip(const mk_scene *scene, const char *name, uint32_t *clip, mk_error *error);
 

@@ -11,7 +11,7 @@ MK_BEGIN_DECLARATIONS
 
 // Each instance as it is `time` seconds into the clip (MK_NONE: in the default pose), in world space, on an
 // identity node of its own. Instances and vertices keep their order. Past the clip's end, its last pose
-// holds.
+// holds. What does not show then is left out, so there may be no instances at all.
 MK_API mk_status mk_scene_freeze(const mk_context *context, const mk_scene *scene, uint32_t clip, double time,
                                  mk_scene **frozen, mk_error *error);
 

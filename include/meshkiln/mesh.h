@@ -85,10 +85,29 @@ typedef struct mk_mesh_def {
 
     const mk_box *bounds; // default: computed
     float radius;         // about the centre of the bounds; default: computed
+
+    const mk_vec3 *velocities; // units a second; with them, a bake moves smoothly between mesh frames
 } mk_mesh_def;
 
 MK_API mk_status mk_mesh_create(const mk_context *context, const mk_mesh_def *def, mk_mesh **mesh,
                                 mk_error *error);
+
+// Particles at one moment. Only `positions` is required, and each array has `count` entries.
+typedef struct mk_particles_def {
+    size_t size;
+    const char *name;
+    uint32_t count; // may be 0
+    const mk_vec3 *positions;
+    const uint64_t *ids; // a particle keeps its own from frame to frame; default: 0, 1, 2...
+    const float *widths; // diameters
+    const mk_vec4 *colors;
+    const mk_vec3 *velocities; // units a second
+} mk_particles_def;
+
+// A mesh of MK_POINTS, whose first colour set is their colours.
+MK_API mk_status mk_mesh_create_particles(const mk_context *context, const mk_particles_def *def,
+                                          mk_mesh **mesh, mk_error *error);
+
 MK_API mk_mesh *mk_mesh_retain(const mk_mesh *mesh);
 MK_API void mk_mesh_release(mk_mesh *mesh);
 
@@ -98,6 +117,10 @@ MK_API uint32_t mk_mesh_vertex_count(const mk_mesh *mesh);
 MK_API const mk_vec3 *mk_mesh_positions(const mk_mesh *mesh);
 MK_API const mk_vec3 *mk_mesh_normals(const mk_mesh *mesh);
 MK_API const mk_vec4 *mk_mesh_tangents(const mk_mesh *mesh);
+MK_API const mk_vec3 *mk_mesh_velocities(const mk_mesh *mesh);
+// Particles, and only they, have ids.
+MK_API const uint64_t *mk_mesh_particle_ids(const mk_mesh *mesh);
+MK_API const float *mk_mesh_particle_widths(const mk_mesh *mesh);
 MK_API const mk_attribute *mk_mesh_attributes(const mk_mesh *mesh, uint32_t *count);
 MK_API const mk_attribute *mk_mesh_attribute(const mk_mesh *mesh, mk_attribute_kind kind, uint32_t set);
 MK_API const uint32_t *mk_mesh_indices(const mk_mesh *mesh, uint32_t *count);

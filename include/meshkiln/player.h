@@ -4,7 +4,7 @@
 //
 // Ownership: a player keeps its own cheap copy of the scene, which shares the meshes and clips; the original
 // may be edited or destroyed. Results go to the caller's buffers. Only the calls that take a context
-// allocate.
+// allocate, and those that read vertices from a file that streams, such as Alembic.
 // Threads: one thread at a time uses a player, even to read it. Separate players may run at once.
 #ifndef MESHKILN_PLAYER_H
 #define MESHKILN_PLAYER_H
@@ -66,11 +66,23 @@ MK_API float mk_player_morph_weight(mk_player *player, uint32_t instance, uint32
 MK_API uint32_t mk_player_palette(mk_player *player, uint32_t instance, mk_mat4 *matrices, uint32_t capacity);
 
 // The instance's vertices in world space. `influences` limits the weights used for each (1, 2, 4...); 0 is
-// all. A buffer for normals or tangents is left alone if the mesh has none.
+// all. A buffer for normals or tangents is left alone if the mesh has none. This fails while the clip
+// gives the instance a new mesh each frame: use mk_player_mesh then.
 MK_API mk_status mk_player_vertices(mk_player *player, uint32_t instance, uint32_t influences,
                                     mk_vertex_buffers out, mk_error *error);
 // The mesh's indices, with any triangle that the pose mirrors turned back to counter-clockwise.
 MK_API mk_status mk_player_indices(mk_player *player, uint32_t instance, uint32_t *indices, mk_error *error);
+// A colour for each vertex: the clip's, else the mesh's first set, else white.
+MK_API mk_status mk_player_colors(mk_player *player, uint32_t instance, mk_vec4 *colors, mk_error *error);
+
+// Colours, visibility and changing meshes do not cross-fade: they change over halfway.
+
+// Whether the instance is to be drawn.
+MK_API bool mk_player_shows(mk_player *player, uint32_t instance);
+// While the clip gives the instance a new mesh each frame: that mesh, in world space and perhaps empty, for
+// the caller to release. Otherwise NULL.
+MK_API mk_status mk_player_mesh(const mk_context *context, mk_player *player, uint32_t instance,
+                                mk_mesh **mesh, mk_error *error);
 
 MK_END_DECLARATIONS
 

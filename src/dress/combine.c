@@ -15,8 +15,14 @@ bool mk_has_vertex_track(const mk_scene *scene, uint32_t instance)
 static bool *find_apart(mk_job *job, mk_pool *pool, const mk_scene *scene)
 {
     bool *apart = MK_NEW(job, pool, bool, (size_t)scene->instances.count + 1);
-    for (uint32_t i = 0; apart && i < scene->instances.count; i++) {
-        apart[i] = mk_has_vertex_track(scene, i);
+    mk_instance_changes *changes = MK_NEW(job, pool, mk_instance_changes, scene->instances.count);
+    if (!apart || !changes)
+        return NULL;
+    for (uint32_t c = 0; c < scene->clips.count; c++)
+        mk_scene_clip_changes(scene, c, changes);
+    for (uint32_t i = 0; i < scene->instances.count; i++) {
+        apart[i] = changes[i].positions || changes[i].colors || changes[i].mesh || changes[i].visibility ||
+                   scene->instances.items[i].unseen;
         if (apart[i])
             mk_warn_in(job, "mesh-not-combined", mk_instance_file(scene, i),
                        "'%.200s' is not moved by its skin alone, so it is not combined with the rest",

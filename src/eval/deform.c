@@ -116,7 +116,7 @@ static bool start_vertices(mk_deform_space *space, const mk_mesh *mesh, const mk
     }
     if (frames->has_normals && !frames->has_tangents && out.tangents)
         mk_follow_normals(mesh, out);
-    return !frames->has_normals;
+    return !frames->has_normals && !frames->keeps_shape;
 }
 
 static void add_shape(const mk_shape *shape, float weight, mk_vertex_buffers out)
@@ -235,11 +235,7 @@ void mk_deform_colors(mk_deform_space *space, const mk_pose *pose, uint32_t inst
                                     mk_sample_frame_colors(space->job, space->reader, mesh, track->frames,
                                                            moment.time + track->time_offset, colors)))
         return;
-    const mk_attribute *own = mk_mesh_attribute(mesh, MK_ATTRIBUTE_COLOR, 0);
-    if (own)
-        memcpy(colors, own->values, mesh->vertex_count * sizeof *colors);
-    for (uint32_t v = 0; !own && v < mesh->vertex_count; v++)
-        colors[v] = (mk_vec4){1, 1, 1, 1};
+    mk_copy_colors(mesh, colors);
 }
 
 static bool is_triangle_mirrored(const mk_mesh *mesh, const mk_palette *palette, const uint32_t *triangle)

@@ -1,4 +1,5 @@
 // Reading a player's pose, and overruling parts of it.
+#include "eval/changing.h"
 #include "eval/player.h"
 #include "scene/arguments.h"
 
@@ -93,11 +94,25 @@ static const mk_stage *deforming_stage(const mk_player *player, uint32_t instanc
     return is_as_planned ? &player->bare : &player->stage;
 }
 
+static bool is_changing(mk_player *player, uint32_t instance)
+{
+    return mk_find_changing_track(mk_stronger_moment(mk_player_pose(player)).clip, instance) != NULL;
+}
+
+static bool begin_on_vertices(mk_job *job, mk_player *player, uint32_t instance)
+{
+    return begin_on_instance(job, player, instance) &&
+           (!is_changing(player, instance) ||
+            mk_fail(job, MK_ERROR_UNSUPPORTED,
+                    "the clip gives '%s' a new mesh each frame; get it from mk_player_mesh",
+                    mk_instance_name(player->stage.scene, instance)));
+}
+
 mk_status mk_player_vertices(mk_player *player, uint32_t instance, uint32_t influences, mk_vertex_buffers out,
                              mk_error *error)
 {
     mk_job job;
-    if (begin_on_instance(&job, player, instance) && MK_GIVEN(&job, out.positions)) {
+    if (begin_on_vertices(&job, player, instance) && MK_GIVEN(&job, out.positions)) {
         const mk_stage *stage = deforming_stage(player, instance);
         mk_deform_space_report_to(stage->space, &job);
         mk_deform(stage->deformer, stage->space, mk_player_pose(player), instance, influences, out);
@@ -108,7 +123,37 @@ mk_status mk_player_vertices(mk_player *player, uint32_t instance, uint32_t infl
 mk_status mk_player_indices(mk_player *player, uint32_t instance, uint32_t *indices, mk_error *error)
 {
     mk_job job;
-    if (begin_on_instance(&job, player, instance) && MK_GIVEN(&job, indices))
+    if (begin_on_vertices(&job, player, instance) && MK_GIVEN(&job, indices))
         mk_deform_indices(player->stage.space, mk_player_pose(player), instance, indices);
+    return mk_job_end(&job, error);
+}
+
+mk_status mk_player_colors(mk_player *player, uint32_t instance, mk_vec4 *colors, mk_error *error)
+{
+    mk_job job;
+    if (begin_on_vertices(&job, player, instance) && MK_GIVEN(&job, colors)) {
+        mk_deform_space *space = deforming_stage(player, instance)->space;
+        mk_deform_space_report_to(space, &job);
+        mk_deform_colors(space, mk_player_pose(player), instance, colors);
+    }
+    return mk_job_end(&job, error);
+}
+
+bool mk_player_shows(mk_player *player, uint32_t instance)
+{
+    return has_instance(player, instance) && mk_player_pose(player)->shown[instance];
+}
+
+mk_status mk_player_mesh(const mk_context *context, mk_player *player, uint32_t instance, mk_mesh **mesh,
+                         mk_error *error)
+{
+    mk_job job;
+    bool valid =
+        mk_job_begin(&job, context) && MK_GIVEN(&job, player) &&
+        mk_check_index(&job, "instance", instance, player->stage.scene->instances.count, "instances");
+    if (MK_GIVEN(&job, mesh))
+        *mesh = valid && is_changing(player, instance)
+                    ? mk_posed_changing_mesh(&job, mk_player_pose(player), instance)
+                    : NULL;
     return mk_job_end(&job, error);
 }

@@ -25,4 +25,18 @@ typedef struct mk_visibility_keys {
 bool mk_inherit_visibility(mk_job *job, mk_pool *pool, mk_visibility_keys keys, double *bytes,
                            mk_visibility_track *track);
 
+// For formats with several clips, in which a node that is hidden but never keyed is drawn all the same.
+typedef struct mk_keyed_node {
+    uint32_t clip, node;
+    mk_visibility_keys keys;
+    bool hidden_at_rest; // and so in the clips that do not key it
+} mk_keyed_node;
+
+typedef MK_ARRAY(mk_keyed_node) mk_keyed_nodes; // by ascending clip; of two for one node, the later wins
+
+// Gives the scene's clips their tracks, while its reader still owns them. `independent` is optional, and
+// flags the nodes that take nothing from their parents.
+bool mk_add_keyed_visibility(mk_job *job, mk_scene *scene, const mk_keyed_nodes *keyed,
+                             const bool *independent);
+
 #endif

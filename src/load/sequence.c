@@ -4,14 +4,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "format/obj/obj.h"
+#include "load/changing_sequence.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct numbered_file {
-    const char *path;
-    int64_t number;
-} numbered_file;
 
 typedef struct sequence {
     mk_job *job;
@@ -19,9 +15,10 @@ typedef struct sequence {
     const mk_read_request *request;
     const char *pattern; // the file name, with its '#'s
     size_t prefix, digits;
-    MK_ARRAY(numbered_file) files;
+    MK_ARRAY(mk_sequence_frame) files;
     double frame_rate;
     mk_obj_file first;
+    mk_vec3 **points; // of each file, until it is known that the topology holds
     mk_obj_layout layout;
     mk_vertex_frames **frames; // for each instance
 } sequence;
@@ -40,7 +37,7 @@ static bool matches(const sequence *s, const char *name, int64_t *number)
 
 static int compare_numbers(const void *a, const void *b)
 {
-    int64_t left = ((const numbered_file *)a)->number, right = ((const numbered_file *)b)->number;
+    int64_t left = ((const mk_sequence_frame *)a)->number, right = ((const mk_sequence_frame *)b)->number;
     return (left > right) - (left < right);
 }
 
@@ -58,7 +55,7 @@ static bool list_files(sequence *s)
     if (!folder || !mk_list_folder(s->job, &s->pool, folder[0] ? folder : ".", &names, &count))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        numbered_file file = {0};
+        mk_sequence_frame file = {0};
         if (!matches(s, names[i], &file.number))
             continue;
         file.path = mk_path_join(s->job, &s->pool, folder, names[i]);
@@ -75,7 +72,7 @@ static bool list_files(sequence *s)
 // Returns the usual step between numbers, or 0 on failure.
 static int64_t check_numbering(const sequence *s)
 {
-    const numbered_file *files = s->files.items;
+    const mk_sequence_frame *files = s->files.items;
     int64_t step = s->files.count > 1 ? INT64_MAX : 1;
     for (uint32_t i = 1; i < s->files.count; i++) {
         step = MK_MIN(step, files[i].number - files[i - 1].number);
@@ -93,41 +90,39 @@ static int64_t check_numbering(const sequence *s)
     return step;
 }
 
-static bool check_topology(const sequence *s, const mk_obj_file *file, long long frame)
+static bool has_same_topology(const sequence *s, const mk_obj_file *file, long long frame)
 {
     const mk_obj_file *first = &s->first;
-    long long first_frame = s->files.items[0].number;
-    const char *need = "a bake needs the same topology in every frame";
-    if (file->points.count != first->points.count)
-        return mk_bad_input(s->job, "frame %lld has %u vertices, but frame %lld has %u; %s", frame,
-                            file->points.count, first_frame, first->points.count, need);
     uint32_t faces = file->face_groups.count;
-    if (faces != first->face_groups.count)
-        return mk_bad_input(s->job, "frame %lld has %u faces, but frame %lld has %u; %s", frame, faces,
-                            first_frame, first->face_groups.count, need);
+    if (file->points.count != first->points.count || faces != first->face_groups.count)
+        return false;
     for (uint32_t face = 0; face < faces; face++) {
         uint32_t start = file->face_starts.items[face], end = file->face_starts.items[face + 1];
-        if (end != first->face_starts.items[face + 1] ||
+        if (end == first->face_starts.items[face + 1] &&
             memcmp(file->corner_points.items + start, first->corner_points.items + start,
-                   (end - start) * sizeof(uint32_t)) != 0)
-            return mk_bad_input(s->job,
-                                "frames %lld and %lld both have %u vertices and %u faces, but face %u joins "
-                                "other vertices; %s, so export without triangulating",
-                                frame, first_frame, file->points.count, faces, face + 1, need);
+                   (end - start) * sizeof(uint32_t)) == 0)
+            continue;
+        mk_warn(
+            s->job, "choice-guessed",
+            "frames %lld and %lld both have %u vertices and %u faces, but face %u joins other vertices, so "
+            "each frame is a new mesh; if it is one surface, export without triangulating, for a smaller "
+            "bake",
+            frame, (long long)s->files.items[0].number, file->points.count, faces, face + 1);
+        return false;
     }
     return true;
 }
 
-static void store_frame(const sequence *s, const mk_scene *scene, uint32_t frame, const mk_obj_file *file)
+static void store_frame(sequence *s, const mk_scene *scene, uint32_t frame)
 {
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         mk_vertex_frames *frames = s->frames[i];
-        frames->times[frame] =
-            (double)(s->files.items[frame].number - s->files.items[0].number) / s->frame_rate;
+        frames->times[frame] = s->files.items[frame].time;
         for (uint32_t point = 0; point < frames->point_count; point++)
             frames->points[(size_t)frame * frames->point_count + point] =
-                file->points.items[s->layout.points[i][point]];
+                s->points[frame][s->layout.points[i][point]];
     }
+    mk_free(&s->pool, s->points[frame]);
 }
 
 static bool parse_frame(const sequence *s, mk_pool *pool, uint32_t frame, mk_obj_file *file)
@@ -135,7 +130,26 @@ static bool parse_frame(const sequence *s, mk_pool *pool, uint32_t frame, mk_obj
     mk_bytes contents;
     mk_job_enter_file(s->job, s->files.items[frame].path);
     return mk_read_file(s->job, pool, s->files.items[frame].path, &contents) &&
-           mk_obj_parse(s->job, pool, contents, s->request->options, file);
+           mk_parse_sequence_frame(s->job, pool, contents, s->request->options, file);
+}
+
+// Up to the first frame that has other faces than frame 0.
+static bool read_points(sequence *s, bool *topology_holds)
+{
+    s->points = MK_NEW(s->job, &s->pool, mk_vec3 *, s->files.count);
+    bool read = s->points && parse_frame(s, &s->pool, 0, &s->first);
+    *topology_holds = true;
+    for (uint32_t frame = 0; read && *topology_holds && frame < s->files.count; frame++) {
+        mk_pool scratch = mk_pool_make(s->job);
+        mk_obj_file file = s->first;
+        read =
+            (frame == 0 || parse_frame(s, &scratch, frame, &file)) &&
+            (s->points[frame] = MK_COPY(s->job, &s->pool, mk_vec3, file.points.items, file.points.count)) &&
+            mk_progress(s->job, "reading frames", (frame + 1.0) / s->files.count);
+        *topology_holds = read && has_same_topology(s, &file, s->files.items[frame].number);
+        mk_pool_free(&scratch);
+    }
+    return read;
 }
 
 static bool build_meshes(sequence *s, mk_scene *scene, mk_clip *clip)
@@ -146,8 +160,8 @@ static bool build_meshes(sequence *s, mk_scene *scene, mk_clip *clip)
     bool as_one_mesh = !options->select_count && !options->exclude_count;
     mk_read_request request = *s->request;
     request.path = request.assets.model_path = s->files.items[0].path;
-    if (!parse_frame(s, &s->pool, 0, &s->first) ||
-        !mk_obj_build(s->job, &s->pool, &request, &s->first, as_one_mesh, scene, &s->layout))
+    mk_job_enter_file(s->job, request.path);
+    if (!mk_obj_build(s->job, &s->pool, &request, &s->first, as_one_mesh, scene, &s->layout))
         return false;
     s->frames = MK_NEW(s->job, &s->pool, mk_vertex_frames *, scene->instances.count);
     for (uint32_t i = 0; s->frames && i < scene->instances.count; i++) {
@@ -161,29 +175,26 @@ static bool build_meshes(sequence *s, mk_scene *scene, mk_clip *clip)
         if (!added)
             return false;
     }
+    for (uint32_t frame = 0; s->frames && frame < s->files.count; frame++)
+        store_frame(s, scene, frame);
     return s->frames != NULL;
 }
 
 static bool read_frames(sequence *s, mk_scene *scene, mk_clip *clip)
 {
     int64_t step = check_numbering(s);
-    bool read = step && build_meshes(s, scene, clip);
-    if (read)
-        store_frame(s, scene, 0, &s->first);
-    for (uint32_t frame = 1; read && frame < s->files.count; frame++) {
-        mk_pool scratch = mk_pool_make(s->job);
-        mk_obj_file file;
-        read = parse_frame(s, &scratch, frame, &file) &&
-               check_topology(s, &file, s->files.items[frame].number) &&
-               mk_progress(s->job, "reading frames", (frame + 1.0) / s->files.count);
-        if (read)
-            store_frame(s, scene, frame, &file);
-        mk_pool_free(&scratch);
-    }
+    mk_sequence_frame *files = s->files.items;
+    for (uint32_t i = 0; i < s->files.count; i++)
+        files[i].time = (double)(files[i].number - files[0].number) / s->frame_rate;
+    bool topology_holds;
+    bool read =
+        step && read_points(s, &topology_holds) &&
+        (topology_holds ? build_meshes(s, scene, clip)
+                        : mk_read_changing_sequence(s->job, s->request, files, s->files.count, scene, clip));
     mk_job_enter_file(s->job, s->request->path);
     if (!read)
         return false;
-    clip->duration = s->frames[0]->times[s->files.count - 1];
+    clip->duration = s->files.items[s->files.count - 1].time;
     clip->frame_rate = s->frame_rate / (double)step;
     return mk_clip_finish(s->job, clip);
 }

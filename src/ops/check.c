@@ -301,11 +301,43 @@ static bool check_size(checker *c, mk_pool *pool)
     // Scenery may be far larger than anything with a skeleton.
     bool large = largest > (scene->skins.count > 0 ? 30 : 100);
     bool small = largest > 0 && largest < (scene->skins.count > 0 ? 0.05 : 0.02);
-    report(c,
-           note("suspicious-size", large || small,
-                large ? "if it was made in centimetres, add --scale 0.01 (or, for OBJ and .x, --unit cm)"
-                      : "if it was scaled down on export, add --scale 100"),
-           "its size, about %.3g m, suggests the wrong unit", largest);
+    report(
+        c,
+        note("suspicious-size", large || small,
+             large
+                 ? "if it was made in centimetres, add --scale 0.01 (or, for Alembic, OBJ and .x, --unit cm)"
+                 : "if it was scaled down on export, add --scale 100"),
+        "its size, about %.3g m, suggests the wrong unit", largest);
+    return true;
+}
+
+// Frames that stream have not been read yet, and a damaged one would stop a bake.
+static bool read_streamed_frames(checker *c, const mk_vertex_frames *frames)
+{
+    mk_frame_buffers room = {.points = MK_NEW_RAW(c->job, &c->pool, mk_vec3, frames->point_count)};
+    for (uint32_t f = 0;
+         f < frames->frame_count && mk_progress(c->job, "checking", (double)f / frames->frame_count); f++) {
+        if (frames->read_mesh)
+            mk_mesh_release(frames->read_mesh(c->job, frames, f));
+        else
+            frames->read(c->job, frames, f, room);
+    }
+    mk_pool_free(&c->pool);
+    return !mk_job_failed(c->job);
+}
+
+static bool check_streams(checker *c)
+{
+    const mk_vertex_frames *last = NULL;
+    for (uint32_t i = 0; i < c->scene->clips.count; i++) {
+        const mk_clip *clip = c->scene->clips.items[i];
+        for (uint32_t t = 0; t < clip->vertex_tracks.count; t++) {
+            const mk_vertex_frames *frames = clip->vertex_tracks.items[t].frames;
+            if (frames != last && (frames->read || frames->read_mesh) && !read_streamed_frames(c, frames))
+                return false;
+            last = frames;
+        }
+    }
     return true;
 }
 
@@ -314,7 +346,8 @@ static bool run_checks(checker *c)
     mk_pool pool = mk_pool_make(c->job);
     c->pool = mk_pool_make(c->job);
     bool done = check_meshes(c, &pool) &&
-                (!c->thorough || (check_bones(c, &pool) && check_textures(c, &pool))) && check_size(c, &pool);
+                (!c->thorough || (check_bones(c, &pool) && check_textures(c, &pool) && check_streams(c))) &&
+                check_size(c, &pool);
     mk_pool_free(&pool);
     return done;
 }

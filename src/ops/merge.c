@@ -163,7 +163,7 @@ static mk_scene *merge(mk_job *job, const mk_scene *scene, const mk_merge_option
         mk_warn(job, "animation-dropped",
                 "a batch is static: the clips and skins are dropped, and the default pose is merged");
     mk_pool pool = mk_pool_make(job);
-    mk_scene *frozen = mk_snapshot(job, scene, NULL, 0);
+    mk_scene *frozen = mk_snapshot_shown(job, scene, NULL, 0);
     uint32_t batch = frozen && mk_add_missing_normals(job, frozen) &&
                              (!options->positions_only || drop_attributes(job, frozen))
                          ? add_batch(job, &pool, frozen, options->positions_only)

@@ -3,9 +3,11 @@
 // Motion is smooth between keys, so each stretch is walked in steps short enough that a probe inside the step
 // lands near the straight line between its ends. The box of all those samples is then padded by more than
 // that miss.
+#include "eval/changing.h"
 #include "eval/curve.h"
 #include "eval/deform.h"
 #include "eval/keys.h"
+#include "scene/particles.h"
 
 #include <meshkiln/cull.h>
 
@@ -28,27 +30,53 @@ typedef struct sweep {
     mk_pose pose;
     const mk_deformer *deformer;
     mk_deform_space *space;
-    size_t *starts; // of each instance's points, and one more
-    bool *is_rigid; // then its points are the corners of its bounds
+    size_t *starts;                   // of each instance's points, and one more
+    bool *is_rigid;                   // then its points are the corners of its bounds
+    mk_box *bounds;                   // its mesh's or, if that changes, those of all its frames
+    const mk_vertex_track **changing; // or NULL
     mk_vec3 *from, *probe, *to;
     mk_box *boxes;
     float *padding;
 } sweep;
+
+static bool bound_frames(mk_job *job, const mk_vertex_frames *frames, mk_box *box)
+{
+    for (uint32_t f = 0; f < frames->frame_count; f++) {
+        mk_mesh *mesh = mk_progress(job, "measuring bounds", 0) ? frames->read_mesh(job, frames, f) : NULL;
+        if (!mesh)
+            return false;
+        const float *widths = mk_mesh_widths(mesh);
+        for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+            mk_vec3 reach = mk_scale(mk_v3(1, 1, 1), widths ? widths[v] / 2 : 0);
+            *box = mk_box_include(mk_box_include(*box, mk_sub(mesh->positions[v], reach)),
+                                  mk_add(mesh->positions[v], reach));
+        }
+        mk_mesh_release(mesh);
+    }
+    return true;
+}
 
 static bool prepare(sweep *s, mk_pool *pool, const mk_scene *scene)
 {
     uint32_t count = scene->instances.count;
     s->starts = MK_NEW(s->job, pool, size_t, count + (size_t)1);
     s->is_rigid = MK_NEW(s->job, pool, bool, count);
+    s->bounds = MK_NEW(s->job, pool, mk_box, count);
+    s->changing = MK_NEW(s->job, pool, const mk_vertex_track *, count);
     s->padding = MK_NEW(s->job, pool, float, count);
     s->deformer = mk_deformer_create(s->job, pool, scene);
-    if (!s->starts || !s->is_rigid || !s->padding || !s->deformer ||
+    if (!s->starts || !s->is_rigid || !s->bounds || !s->changing || !s->padding || !s->deformer ||
         !mk_pose_init(s->job, pool, &s->pose, scene))
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const mk_mesh *mesh = mk_instance_mesh(scene, i);
+        s->bounds[i] = mesh->bounds;
+        s->changing[i] = mk_find_changing_track(s->clip, i);
+        if (s->changing[i] && !bound_frames(s->job, s->changing[i]->frames, &s->bounds[i]))
+            return false;
         s->is_rigid[i] = scene->instances.items[i].skin == MK_NONE && mesh->morph_count == 0 &&
-                         mesh->vertex_count > 0 && !mk_find_vertex_track(s->clip, i);
+                         !mk_box_is_empty(s->bounds[i]) &&
+                         (s->changing[i] || !mk_find_vertex_track(s->clip, i));
         s->starts[i + 1] = s->starts[i] + (s->is_rigid[i] ? CORNERS : mesh->vertex_count);
         s->boxes[i] = mk_box_empty();
     }
@@ -66,10 +94,10 @@ static void sample(sweep *s, double time, mk_vec3 *points)
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         mk_vec3 *own = points + s->starts[i];
         if (s->is_rigid[i]) {
-            mk_affine matrix = mk_pose_instance_matrix(&s->pose, i);
+            mk_affine matrix = s->changing[i] ? mk_changing_matrix(&s->pose, s->changing[i])
+                                              : mk_pose_instance_matrix(&s->pose, i);
             for (unsigned corner = 0; corner < CORNERS; corner++)
-                own[corner] =
-                    mk_affine_point(&matrix, mk_box_corner(mk_instance_mesh(scene, i)->bounds, corner));
+                own[corner] = mk_affine_point(&matrix, mk_box_corner(s->bounds[i], corner));
         } else {
             mk_deform(s->deformer, s->space, &s->pose, i, 0, (mk_vertex_buffers){.positions = own});
         }

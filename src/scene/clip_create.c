@@ -1,6 +1,6 @@
 // A clip from a caller's curves and frames.
 #include "scene/arguments.h"
-#include "scene/scene.h"
+#include "scene/effects_create.h"
 
 #define CURVE(member) mk_name_field("mk_clip_def.curves", index, member).text
 #define FRAMES(member) mk_name_field("mk_clip_def.vertex_frames", index, member).text
@@ -65,11 +65,6 @@ static bool take_curve(mk_job *job, const mk_scene *scene, const mk_curve_def *d
     return !mk_job_failed(job) && MK_PUSH(job, &clip->shared.pool, &clip->tracks, track);
 }
 
-static bool is_rate(double rate)
-{
-    return rate == 0 || (rate >= FLT_MIN && rate <= FLT_MAX);
-}
-
 static bool check_frames(mk_job *job, const mk_scene *scene, const mk_vertex_frames_def *def, uint32_t index)
 {
     if (!mk_check_index(job, FRAMES("instance"), def->instance, scene->instances.count, "instances"))
@@ -80,35 +75,90 @@ static bool check_frames(mk_job *job, const mk_scene *scene, const mk_vertex_fra
                                def->vertex_count, vertex_count);
     if (def->frame_count == 0)
         return mk_bad_argument(job, FRAMES("frame_count"), "must be at least 1");
-    if (!is_rate(def->frame_rate))
+    if (!mk_is_frame_rate(def->frame_rate))
         return mk_bad_argument(job, FRAMES("frame_rate"), "must be positive");
-    return !def->positions != !def->compute ||
+    if (def->colors && def->compute_colors)
+        return mk_bad_argument(job, FRAMES("colors"), "give either these or compute_colors");
+    bool is_colored = def->colors || def->compute_colors;
+    return (def->positions ? !def->compute : def->compute || is_colored) ||
            mk_bad_argument(job, FRAMES("positions"), "give either these or compute");
 }
 
 // The caller counts the mesh's vertices, and the frames its points: vertices of one point must agree.
-static bool fill_frame(mk_job *job, const mk_mesh *mesh, const mk_vertex_frames_def *def, uint32_t index,
-                       uint32_t frame, mk_vertex_frames *frames, mk_vec3 *computed)
+static bool store_by_point(mk_job *job, const char *field, const mk_mesh *mesh, uint32_t frame, size_t width,
+                           const void *given, void *stored)
 {
-    const mk_vec3 *positions = def->compute ? computed : def->positions + (size_t)frame * mesh->vertex_count;
-    memcpy(computed, mesh->positions, mesh->vertex_count * sizeof *computed);
-    if (def->compute && !def->compute(def->user, frame, frames->times[frame], computed))
-        return mk_fail(job, MK_CANCELLED, "cancelled");
-    mk_vec3 *points = frames->points + (size_t)frame * frames->point_count;
-    memset(points, 0, frames->point_count * sizeof *points);
-    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-        if (!mk_is_finite(positions[v]))
-            return mk_bad_argument(job, FRAMES(def->compute ? "compute" : "positions"),
-                                   "vertex %u of frame %u is not a finite number", v, frame);
-        points[mk_mesh_point(mesh, v)] = positions[v];
+    const float *values = given;
+    float *points = (float *)stored + (size_t)frame * mesh->point_count * width;
+    memset(points, 0, mesh->point_count * width * sizeof(float));
+    for (size_t i = 0; i < mesh->vertex_count * width; i++) {
+        if (!isfinite(values[i]))
+            return mk_bad_argument(job, field, "vertex %zu of frame %u is not a finite number", i / width,
+                                   frame);
+        points[mk_mesh_point(mesh, (uint32_t)(i / width)) * width + i % width] = values[i];
     }
-    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-        if (!mk_equal(points[mk_mesh_point(mesh, v)], positions[v]))
+    for (size_t i = 0; i < mesh->vertex_count * width; i++) {
+        if (points[mk_mesh_point(mesh, (uint32_t)(i / width)) * width + i % width] != values[i])
             return mk_bad_argument(
-                job, FRAMES(def->compute ? "compute" : "positions"),
-                "frame %u parts vertex %u from its twin across a hard edge or seam; they are one point",
-                frame, v);
+                job, field,
+                "frame %u parts vertex %zu from its twin across a hard edge or seam; they are one point",
+                frame, i / width);
     }
+    return true;
+}
+
+// `computed` is room for one frame.
+static bool fill_positions(mk_job *job, const mk_mesh *mesh, const mk_vertex_frames_def *def, uint32_t index,
+                           mk_vertex_frames *frames, mk_vec3 *computed)
+{
+    for (uint32_t f = 0; f < def->frame_count; f++) {
+        memcpy(computed, mesh->positions, mesh->vertex_count * sizeof *computed);
+        if (def->compute && !def->compute(def->user, f, frames->times[f], computed))
+            return mk_fail(job, MK_CANCELLED, "cancelled");
+        if (!store_by_point(job, FRAMES(def->compute ? "compute" : "positions"), mesh, f, 3,
+                            def->positions ? def->positions + (size_t)f * mesh->vertex_count : computed,
+                            frames->points))
+            return false;
+    }
+    return true;
+}
+
+// Stored frames are only points, so those with colours are fetched, from this.
+static bool read_colored_frame(mk_job *job, const mk_vertex_frames *frames, uint32_t frame,
+                               mk_frame_buffers out)
+{
+    (void)job;
+    const mk_frame_buffers *all = frames->state;
+    size_t count = frames->point_count;
+    if (out.points)
+        memcpy(out.points, all->points + frame * count, count * sizeof *out.points);
+    if (out.colors)
+        memcpy(out.colors, all->colors + frame * count, count * sizeof *out.colors);
+    return true;
+}
+
+static bool fill_colors(mk_job *job, const mk_mesh *mesh, const mk_vertex_frames_def *def, uint32_t index,
+                        mk_vertex_frames *frames, mk_vec4 *computed)
+{
+    mk_frame_buffers *all = MK_NEW(job, &frames->shared.pool, mk_frame_buffers, 1);
+    if (!all || !(all->colors = MK_NEW_RAW(job, &frames->shared.pool, mk_vec4,
+                                           (size_t)mesh->point_count * def->frame_count)))
+        return false;
+    for (uint32_t f = 0; f < def->frame_count; f++) {
+        mk_copy_colors(mesh, computed);
+        if (def->compute_colors && !def->compute_colors(def->user, f, frames->times[f], computed))
+            return mk_fail(job, MK_CANCELLED, "cancelled");
+        if (!store_by_point(job, FRAMES(def->colors ? "colors" : "compute_colors"), mesh, f, 4,
+                            def->colors ? def->colors + (size_t)f * mesh->vertex_count : computed,
+                            all->colors))
+            return false;
+    }
+    all->points = frames->points;
+    frames->points = NULL;
+    frames->state = all;
+    frames->read = read_colored_frame;
+    frames->has_colors = true;
+    frames->keeps_shape = !def->positions && !def->compute;
     return true;
 }
 
@@ -120,15 +170,14 @@ static bool take_frames(mk_job *job, const mk_scene *scene, const mk_vertex_fram
     const mk_mesh *mesh = mk_instance_mesh(scene, def->instance);
     double rate = def->frame_rate > 0 ? def->frame_rate : 30;
     mk_vertex_frames *frames = mk_vertex_frames_create(job, mesh->point_count, def->frame_count);
-    mk_vec3 *computed = MK_NEW_RAW(job, &clip->shared.pool, mk_vec3, mesh->vertex_count);
-    bool done = frames && computed;
-    for (uint32_t f = 0; done && f < def->frame_count; f++) {
+    void *computed = MK_NEW_RAW(job, &clip->shared.pool, mk_vec4, mesh->vertex_count);
+    for (uint32_t f = 0; frames && f < def->frame_count; f++)
         frames->times[f] = f / rate;
-        done = fill_frame(job, mesh, def, index, f, frames, computed);
-    }
-    done = done && mk_clip_add_vertex_track(
-                       job, clip,
-                       (mk_vertex_track){.instance = def->instance, .frames = frames, .space_node = MK_NONE});
+    bool done =
+        frames && computed && fill_positions(job, mesh, def, index, frames, computed) &&
+        ((!def->colors && !def->compute_colors) || fill_colors(job, mesh, def, index, frames, computed)) &&
+        mk_clip_add_vertex_track(
+            job, clip, (mk_vertex_track){.instance = def->instance, .frames = frames, .space_node = MK_NONE});
     mk_free(&clip->shared.pool, computed);
     mk_shared_release((mk_shared *)frames);
     clip->duration = fmax(clip->duration, (def->frame_count - 1) / rate);
@@ -140,7 +189,7 @@ static bool fill_clip(mk_job *job, const mk_scene *scene, const mk_clip_def *def
 {
     bool done =
         REQUIRE(duration, def->duration >= 0 && def->duration <= FLT_MAX, "must be a number from 0 up") &&
-        REQUIRE(frame_rate, is_rate(def->frame_rate), "must be positive") &&
+        REQUIRE(frame_rate, mk_is_frame_rate(def->frame_rate), "must be positive") &&
         REQUIRE(curves, def->curves || def->curve_count == 0, "is NULL, but curve_count is not 0") &&
         REQUIRE(vertex_frames, def->vertex_frames || def->vertex_frames_count == 0,
                 "is NULL, but vertex_frames_count is not 0");
@@ -154,6 +203,7 @@ static bool fill_clip(mk_job *job, const mk_scene *scene, const mk_clip_def *def
         done = mk_read_options(job, "mk_vertex_frames_def", &frames, sizeof frames, def->vertex_frames, i) &&
                take_frames(job, scene, &frames, i, clip);
     }
+    done = done && mk_take_effects(job, scene, def, clip);
     clip->duration = def->duration > 0 ? def->duration : clip->duration;
     clip->frame_rate = def->frame_rate > 0 ? def->frame_rate : clip->frame_rate;
     clip->loop = def->loop;

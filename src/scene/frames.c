@@ -26,6 +26,31 @@ mk_vertex_frames *mk_vertex_frames_create(mk_job *job, uint32_t point_count, uin
     return NULL;
 }
 
+static mk_mesh *kept_mesh(mk_job *job, const mk_vertex_frames *frames, uint32_t frame)
+{
+    (void)job;
+    return mk_mesh_retain(((const mk_mesh *const *)frames->state)[frame]);
+}
+
+mk_vertex_frames *mk_kept_meshes_create(mk_job *job, uint32_t frame_count)
+{
+    mk_vertex_frames *frames = mk_vertex_frames_begin(job, 0, frame_count);
+    if (!frames)
+        return NULL;
+    frames->read_mesh = kept_mesh;
+    frames->state = MK_NEW(job, &frames->shared.pool, const mk_mesh *, frame_count);
+    if (frames->state)
+        return frames;
+    mk_shared_release(&frames->shared);
+    return NULL;
+}
+
+bool mk_keep_mesh(mk_job *job, mk_vertex_frames *frames, uint32_t frame, const mk_mesh *mesh)
+{
+    ((const mk_mesh **)frames->state)[frame] = mesh;
+    return mk_shared_borrow(job, &frames->shared, &mesh->shared);
+}
+
 uint32_t mk_last_time_reached(const double *times, uint32_t count, double time)
 {
     uint32_t last = 0;

@@ -26,6 +26,7 @@ typedef struct mk_vertex_frames {
     const void *state;
     // Callbacks are asked for these only where they are set. Without normals, they follow the surface.
     bool has_normals, has_tangents, has_colors;
+    bool keeps_shape; // only colours change, so the mesh's own normals still fit
 
     // Frames that are blended linearly: stored one after another, or fetched one at a time.
     mk_vec3 *points;
@@ -48,6 +49,10 @@ typedef struct mk_vertex_frames {
 mk_vertex_frames *mk_vertex_frames_create(mk_job *job, uint32_t point_count, uint32_t frame_count);
 // The same with no points, for the caller to give it callbacks. Their state can live in its pool.
 mk_vertex_frames *mk_vertex_frames_begin(mk_job *job, uint32_t point_count, uint32_t frame_count);
+
+// Changing meshes that are all in memory. The caller sets each time, and keeps a mesh for each frame.
+mk_vertex_frames *mk_kept_meshes_create(mk_job *job, uint32_t frame_count);
+bool mk_keep_mesh(mk_job *job, mk_vertex_frames *frames, uint32_t frame, const mk_mesh *mesh);
 
 // The last of `count` ascending times that is at or before `time`; 0 if none is.
 uint32_t mk_last_time_reached(const double *times, uint32_t count, double time);

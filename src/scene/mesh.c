@@ -235,3 +235,12 @@ uint32_t mk_mesh_attribute_sets(const mk_mesh *mesh, mk_attribute_kind kind)
         count += mesh->attributes[i].kind == kind;
     return count;
 }
+
+void mk_copy_colors(const mk_mesh *mesh, mk_vec4 *colors)
+{
+    const mk_attribute *own = mk_mesh_attribute(mesh, MK_ATTRIBUTE_COLOR, 0);
+    if (own)
+        memcpy(colors, own->values, mesh->vertex_count * sizeof *colors);
+    for (uint32_t v = 0; !own && v < mesh->vertex_count; v++)
+        colors[v] = (mk_vec4){1, 1, 1, 1};
+}

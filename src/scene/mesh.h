@@ -102,6 +102,8 @@ void mk_list_indices(mk_topology topology, const uint32_t *indices, uint32_t cou
 
 uint32_t mk_mesh_triangle_count(const mk_mesh *mesh);
 uint32_t mk_mesh_attribute_sets(const mk_mesh *mesh, mk_attribute_kind kind);
+// Its first set, or white, for each vertex.
+void mk_copy_colors(const mk_mesh *mesh, mk_vec4 *colors);
 
 static inline uint32_t mk_mesh_point(const mk_mesh *mesh, uint32_t vertex)
 {

@@ -24,6 +24,8 @@ static bool take_vertices(mk_job *job, const mk_mesh_def *def, mk_mesh *mesh)
     mesh->positions = take_floats(job, mesh, "mk_mesh_def.positions", def->positions, def->vertex_count, 3);
     mesh->normals = take_floats(job, mesh, "mk_mesh_def.normals", def->normals, def->vertex_count, 3);
     mesh->tangents = take_floats(job, mesh, "mk_mesh_def.tangents", def->tangents, def->vertex_count, 4);
+    mesh->velocities =
+        take_floats(job, mesh, "mk_mesh_def.velocities", def->velocities, def->vertex_count, 3);
     return !mk_job_failed(job) &&
            REQUIRE(tangents, !def->tangents || def->normals, "need normals beside them");
 }

@@ -1,5 +1,5 @@
 // The public views of a mesh.
-#include "scene/mesh.h"
+#include "scene/particles.h"
 
 static const mk_mesh nothing = {.name = ""};
 
@@ -49,6 +49,21 @@ const mk_vec3 *mk_mesh_normals(const mk_mesh *mesh)
 const mk_vec4 *mk_mesh_tangents(const mk_mesh *mesh)
 {
     return or_nothing(mesh)->tangents;
+}
+
+const mk_vec3 *mk_mesh_velocities(const mk_mesh *mesh)
+{
+    return mesh ? mesh->velocities : NULL;
+}
+
+const uint64_t *mk_mesh_particle_ids(const mk_mesh *mesh)
+{
+    return mesh ? mesh->particle_ids : NULL;
+}
+
+const float *mk_mesh_particle_widths(const mk_mesh *mesh)
+{
+    return mesh ? mk_mesh_widths(mesh) : NULL;
 }
 
 const mk_attribute *mk_mesh_attributes(const mk_mesh *mesh, uint32_t *count)

@@ -195,8 +195,9 @@ static bool check_replacement(mk_job *job, const mk_scene *scene, uint32_t index
         const mk_clip *clip = scene->clips.items[c];
         for (uint32_t t = 0; t < clip->vertex_tracks.count; t++) {
             const mk_vertex_track *track = &clip->vertex_tracks.items[t];
-            bool fits = track->frames->sample ? mesh->vertex_count == old->vertex_count
-                                              : mesh->point_count == old->point_count;
+            bool fits = track->frames->sample
+                            ? mesh->vertex_count == old->vertex_count
+                            : !track->frames->read_mesh && mesh->point_count == old->point_count;
             if (scene->instances.items[track->instance].mesh == index && !fits)
                 return mk_bad_argument(job, "mesh", "has other vertices than those that clip '%s' moves",
                                        clip->name);

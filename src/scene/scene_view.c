@@ -161,3 +161,17 @@ mk_status mk_scene_find_clip(const mk_scene *scene, const char *name, uint32_t *
     }
     return mk_job_end(&job, error);
 }
+
+void mk_scene_clip_changes(const mk_scene *scene, uint32_t clip, mk_instance_changes *changes)
+{
+    const mk_clip *found = scene && changes ? mk_clip_at(scene, clip) : NULL;
+    for (uint32_t i = 0; found && i < found->vertex_tracks.count; i++) {
+        const mk_vertex_frames *frames = found->vertex_tracks.items[i].frames;
+        mk_instance_changes *own = &changes[found->vertex_tracks.items[i].instance];
+        own->mesh |= frames->read_mesh != NULL;
+        own->positions |= !frames->read_mesh && !frames->keeps_shape;
+        own->colors |= frames->has_colors;
+    }
+    for (uint32_t i = 0; found && i < found->visibility_tracks.count; i++)
+        changes[found->visibility_tracks.items[i].instance].visibility = true;
+}

@@ -7,6 +7,7 @@ import zlib
 import numpy as np
 import pytest
 from bakes import Bake, Model
+from glb import Glb
 from surfaces import assert_close, assert_same_triangles, pose, refusal
 
 FLAT = np.array([(x, y, 0) for x in (0, 1, 2) for y in (0, 1)], float)
@@ -247,19 +248,27 @@ def test_a_sequence_can_be_parted_and_may_have_gaps(meshkiln, tmp_path):
     assert "between 2 and 4" in surface.warnings
 
 
-CHANGED = {
-    "frame 3 has 7 vertices, but frame 1 has 6": obj() + "v 0 0 0\n",
-    "frame 3 has 1 faces, but frame 1 has 2": obj(quads=QUADS[:1]),
-    "face 2 joins other vertices": obj(quads=[QUADS[0], (2, 4, 5, 1)]),
-}
-
-
-@pytest.mark.parametrize("message", CHANGED)
-def test_a_sequence_must_keep_its_topology(meshkiln, tmp_path, message):
+@pytest.mark.parametrize("quads", [QUADS[:1], [QUADS[0], (2, 4, 5, 1)]])
+def test_a_sequence_may_change_its_topology(meshkiln, tmp_path, quads):
     write_sequence(tmp_path, (1, 2, 3))
-    (tmp_path / "fold_3.obj").write_text(CHANGED[message])
-    said = refusal(meshkiln, "fold_#.obj")
-    assert "fold_3.obj" in said and message in said
+    (tmp_path / "fold_3.obj").write_text(obj(quads=quads))
+    surface = pose(meshkiln, "fold_#.obj", time=2 / 30)
+    assert len(surface.corners) == 2 * len(quads)
+    assert ("face 2 joins other vertices" in surface.warnings) == (len(quads) == 2)
+    assert_same_triangles(pose(meshkiln, "fold_#.obj", time=1.9 / 30).corners, FRAMES[1][TRIANGLES])
+
+
+def test_frames_of_a_changing_sequence_may_be_empty_or_bring_materials(meshkiln, tmp_path):
+    (tmp_path / "foam.mtl").write_text("newmtl Foam\nKd 1 0 0\n")
+    for number, text in enumerate(["", obj(), "mtllib foam.mtl\nusemtl Foam\nvt 0 0\n" + obj(), "# gone\n"]):
+        (tmp_path / f"drop_{number}.obj").write_text(text)
+    materials = []
+    for frame in range(4):
+        meshkiln("pose", "drop_#.obj", "--clip", "drop", "--time", frame / 30, "-o", "pose.glb")
+        posed = Glb(tmp_path / "pose.glb")
+        materials.append([p.get("material") for p in posed.primitives])
+    assert materials == [[], [None], [0], []]
+    assert meshkiln.json("info", "drop_#.obj")["materials"][0]["name"] == "Foam"
 
 
 def test_a_pattern_that_matches_nothing(meshkiln):

@@ -291,9 +291,3 @@ def test_a_cache_that_does_not_fit_or_is_absent(meshkiln):
     assert "6 vertices in frame 0" in message and "has 3" in message
     (meshkiln.folder / "caches" / "cloth.pc2").unlink()
     assert "cloth.pc2' was not found" in pose(meshkiln, file).warnings
-
-
-def test_animated_visibility_is_named(meshkiln):
-    file = File()
-    file.animate(file.take()[1], file.mesh()[0], "Visibility", Visibility=[key(0, 1, CONSTANT), key(1, 0)])
-    assert "animated visibility is dropped, as on 'Mesh'" in pose(meshkiln, file).warnings

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from abc_files import effect, save
 from bakes import sliding_triangle
 from fbx_files import File, element, key, reals
 from xfiles import encode
@@ -45,6 +46,10 @@ def test_x(sweep, form, bits):
 
 def test_gltf_with_its_data_inside(sweep, tmp_path):
     sweep("m.gltf", sliding_triangle(tmp_path / "m.gltf").read_bytes())
+
+
+def test_alembic(sweep, tmp_path):
+    sweep("m.abc", save(tmp_path / "m.abc", *effect()).read_bytes())
 
 
 def test_bvh(sweep):

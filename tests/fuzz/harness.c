@@ -228,12 +228,19 @@ static mk_scene *load_capture(trial *run)
 
 static void pose_instance(trial *run, mk_player *player, uint32_t instance)
 {
+    mk_mesh *changing = NULL;
+    if (!succeeded(run, mk_player_mesh(&run->context, player, instance, &changing, &run->error)) ||
+        changing) {
+        mk_mesh_release(changing);
+        return;
+    }
     const mk_scene *scene = mk_player_scene(player);
     size_t count = mk_mesh_vertex_count(mk_scene_mesh(scene, mk_scene_instance_mesh(scene, instance)));
     mk_vertex_buffers out = {.positions = malloc(count * sizeof(mk_vec3)),
                              .normals = malloc(count * sizeof(mk_vec3)),
                              .tangents = malloc(count * sizeof(mk_vec4))};
     succeeded(run, mk_player_vertices(player, instance, 0, out, &run->error));
+    succeeded(run, mk_player_colors(player, instance, out.tangents, &run->error));
     free(out.positions);
     free(out.normals);
     free(out.tangents);
@@ -340,10 +347,11 @@ static void save(trial *run, const mk_scene *scene)
 const fuzz_target *fuzz_find_target(const char *name)
 {
     static const fuzz_target targets[] = {
-        {"gltf", "model.gltf", load_exact_copy},    {"fbx", "model.fbx", load_exact_copy},
-        {"xfile", "model.x", load_exact_copy},      {"obj", "model.obj", load_exact_copy},
-        {"bvh", "model.bvh", load_capture},         {"cache", "model.obj", load_cache},
-        {"manifest", "model.bake.json", load_bake}, {"bone_map", "map.json", load_with_bone_map},
+        {"gltf", "model.gltf", load_exact_copy},      {"fbx", "model.fbx", load_exact_copy},
+        {"xfile", "model.x", load_exact_copy},        {"obj", "model.obj", load_exact_copy},
+        {"abc", "model.abc", load_exact_copy},        {"bvh", "model.bvh", load_capture},
+        {"cache", "model.obj", load_cache},           {"manifest", "model.bake.json", load_bake},
+        {"bone_map", "map.json", load_with_bone_map},
     };
     for (size_t i = 0; i < COUNT(targets); i++)
         if (strcmp(targets[i].name, name) == 0)

@@ -21,12 +21,13 @@ from rigs import STRIDE, humanoid
 
 MOST_BYTES = 24000
 TESTS = ["gltf", "fbx_animation", "fbx_models", "x_read", "x_write", "obj", "bvh", "lock_feet", "caches"]
-TESTS += ["textures", "materials", "tolerance"]
+TESTS += ["textures", "materials", "tolerance", "alembic", "visibility"]
 PARSERS = {
     "gltf": "format/gltf/*",
     "fbx": "format/fbx/*",
     "xfile": "format/xfile/*",
     "obj": "format/obj/*",
+    "abc": "format/abc/*",
     "bvh": "format/bvh/*",
     "cache": "format/cache/*",
     "manifest": "bake/manifest*",
@@ -38,6 +39,7 @@ ENDINGS = {
     ".fbx": "fbx",
     ".x": "xfile",
     ".obj": "obj",
+    ".abc": "abc",
     ".bvh": "bvh",
     ".bake.json": "manifest",
 }

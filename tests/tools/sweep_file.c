@@ -1,11 +1,12 @@
-// sweep_file MODEL: loads the file cut at each length, and whole with each allocation failing in turn.
-// Prints how many cuts were refused. Anything but a model or a clear refusal, or a leak, ends the program.
+// sweep_file MODEL: loads and poses the file cut at each length, and whole with each allocation failing in
+// turn. Prints how many cuts were refused. Anything but a model or a clear refusal, or a leak, ends the
+// program.
 #include "support/meter.h"
 #include "support/testing.h"
 
 #include "base/file.h"
 
-#include <meshkiln/io.h>
+#include <meshkiln/meshkiln.h>
 
 #include <stdio.h>
 
@@ -19,6 +20,11 @@ static mk_status load(const mk_context *context, const void *argument, mk_error 
     const model *file = argument;
     mk_scene *scene = NULL;
     mk_status status = mk_load_memory(context, file->name, file->contents, NULL, &scene, error);
+    // Some formats read their samples only now.
+    mk_scene *frozen = NULL;
+    if (status == MK_OK && mk_scene_clip_count(scene) > 0)
+        status = mk_scene_freeze(context, scene, 0, 0.75 * mk_scene_clip_duration(scene, 0), &frozen, error);
+    mk_scene_destroy(frozen);
     mk_scene_destroy(scene);
     return status;
 }

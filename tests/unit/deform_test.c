@@ -69,7 +69,7 @@ static void frames_follow_computed_positions(void **state)
     add_node_at(scene, MK_NONE, scaled_by(-1, 2, 1));
     const mk_vec3 positions[6] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}, {0, 0, -2}, {1, 3, 0}};
     mk_vertex_frames_def frames = {
-        sizeof frames, add_slanted_triangle(scene, MK_NONE), 2, 0.5, 3, positions, NULL, NULL};
+        sizeof frames, add_slanted_triangle(scene, MK_NONE), 2, 0.5, 3, positions, NULL, NULL, NULL, NULL};
     mk_clip_def clip = {.size = sizeof clip, .vertex_frames = &frames, .vertex_frames_count = 1};
     assert_int_equal(mk_scene_add_clip(scene, &clip, NULL, NULL), MK_OK);
     assert_near(mk_scene_clip_duration(scene, 0), 2, 0);

@@ -229,6 +229,7 @@ static bool stream_points(const mk_abc_fetch *fetch, const mk_abc_shape *shape, 
     frames->read = read_frame;
     frames->has_normals = sample->polygons.normals.values && mk_abc_attribute_changes(&shape->normals);
     frames->has_colors = colors_change(shape);
+    frames->keeps_shape = !mk_abc_changes(shape->points) && !frames->has_normals;
     sample->polygons.will_deform = true;
     if ((frames->has_normals || frames->has_colors) && !split_points(fetch, frames, state, sample))
         return false;

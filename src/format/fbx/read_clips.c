@@ -226,6 +226,16 @@ static bool read_stacks(fbx_reader *reader, const fbx_record *takes)
     return true;
 }
 
+static bool add_visibility(fbx_reader *reader)
+{
+    bool *independent = MK_NEW(reader->job, reader->pool, bool, reader->scene->nodes.count);
+    for (uint32_t i = 0; independent && reader->visibility.count > 0 && i < reader->models.count; i++)
+        independent[i] = reader->models.items[i] &&
+                         mk_fbx_scalar(reader, reader->models.items[i], "Visibility Inheritance", 1) == 0;
+    return independent &&
+           mk_add_keyed_visibility(reader->job, reader->scene, &reader->visibility, independent);
+}
+
 bool mk_fbx_read_clips(fbx_reader *reader)
 {
     const fbx_record *takes = mk_fbx_child(&reader->tree.root, "Takes");
@@ -238,6 +248,6 @@ bool mk_fbx_read_clips(fbx_reader *reader)
             !add_clip(reader, mk_fbx_string(take, 0), listed_span(take), NULL, take))
             return false;
     if (reader->scene->clips.count > 0 || reader->caches.count == 0)
-        return true;
+        return add_visibility(reader);
     return add_clip(reader, fbx_literal("cache"), cached_span(reader), NULL, NULL);
 }

@@ -1,4 +1,4 @@
-// An animated property becomes tracks on a gimbal or on morphs.
+// An animated property becomes tracks on a gimbal or on morphs, or keys of visibility.
 #include "format/fbx/reader.h"
 
 static bool read_component(fbx_reader *reader, fbx_take *take, const fbx_component_source *source)
@@ -91,15 +91,43 @@ static bool animate_morphs(fbx_reader *reader, fbx_take *take, const fbx_object 
     return true;
 }
 
-static bool warn_if_changing(fbx_reader *reader, fbx_take *take, const fbx_object *model, fbx_notice notice,
+// 3ds Max fades it, and a mesh shows while it is above zero: from the frame after the start of a fade in.
+static bool animate_visibility(fbx_reader *reader, fbx_take *take, const fbx_object *model,
+                               const fbx_record *curve)
+{
+    if (!read_component(reader, take, &(fbx_component_source){curve, NAN}))
+        return false;
+    uint32_t count = reader->keys.count;
+    if (count == 0)
+        return true;
+    double *times = MK_NEW_RAW(reader->job, reader->pool, double, count);
+    uint8_t *values = MK_NEW_RAW(reader->job, reader->pool, uint8_t, count);
+    if (!times || !values ||
+        !mk_fbx_spend(&reader->tree, sizeof(mk_keyed_node) + (size_t)count * sizeof(double)))
+        return false;
+    const fbx_key *keys = reader->keys.items;
+    double frame = 1 / (reader->frame_rate > 0 ? reader->frame_rate : 30);
+    for (uint32_t k = 0; k < count; k++) {
+        values[k] = keys[k].value > 0 ? MK_AS_PARENT : MK_HIDDEN;
+        bool fades_in = k > 0 && values[k] != MK_HIDDEN && !(keys[k - 1].flags & FBX_KEY_CONSTANT);
+        times[k] = fades_in ? fmin(keys[k].time, keys[k - 1].time + frame) : keys[k].time;
+    }
+    mk_keyed_node keyed = {reader->scene->clips.count,
+                           model->index,
+                           {count, times, values},
+                           mk_fbx_scalar(reader, model, "Visibility", 1) == 0};
+    return MK_PUSH(reader->job, reader->pool, &reader->visibility, keyed);
+}
+
+static bool warn_if_changing(fbx_reader *reader, fbx_take *take, const fbx_object *model,
                              const fbx_component_source sources[3])
 {
     for (unsigned axis = 0; axis < 3; axis++) {
         if (!read_component(reader, take, &sources[axis]))
             return false;
-        if (!mk_fbx_keys_are_level(reader) && mk_fbx_notice(reader, notice))
-            mk_warn(reader->job, "animation-dropped", "animated %s is dropped, as on '%s'",
-                    notice == FBX_NOTICE_ANIMATED_VISIBILITY ? "visibility" : "geometric transformation",
+        if (!mk_fbx_keys_are_level(reader) && mk_fbx_notice(reader, FBX_NOTICE_ANIMATED_GEOMETRIC))
+            mk_warn(reader->job, "animation-dropped",
+                    "animated geometric transformation is dropped, as on '%s'",
                     reader->scene->nodes.items[model->index].name);
     }
     return true;
@@ -113,10 +141,10 @@ bool mk_fbx_animate(fbx_reader *reader, fbx_take *take, const fbx_object *target
             if (fbx_is(property, mk_fbx_parts[part].property))
                 return animate_part(reader, take, target, (mk_gimbal_part)part, sources);
         if (fbx_is(property, "Visibility"))
-            return warn_if_changing(reader, take, target, FBX_NOTICE_ANIMATED_VISIBILITY, sources);
+            return animate_visibility(reader, take, target, sources[0].curve);
         if (fbx_is(property, "GeometricTranslation") || fbx_is(property, "GeometricRotation") ||
             fbx_is(property, "GeometricScaling"))
-            return warn_if_changing(reader, take, target, FBX_NOTICE_ANIMATED_GEOMETRIC, sources);
+            return warn_if_changing(reader, take, target, sources);
     }
     return animate_morphs(reader, take, target, property, &sources[0]);
 }

@@ -5,6 +5,7 @@
 
 #include "format/fbx/graph.h"
 #include "format/format.h"
+#include "format/visibility.h"
 #include "scene/polygons.h"
 
 // Programs that mean different things by the same records.
@@ -26,7 +27,6 @@ typedef enum fbx_notice {
     FBX_NOTICE_ADDITIVE_CLUSTER,
     FBX_NOTICE_OTHER_MAP,
     FBX_NOTICE_KEY_ORDER,
-    FBX_NOTICE_ANIMATED_VISIBILITY,
     FBX_NOTICE_ANIMATED_GEOMETRIC,
 } fbx_notice;
 
@@ -94,6 +94,7 @@ typedef struct fbx_reader {
     uint32_t *node_gimbals;        // by node: its gimbal in the latest clip that moved it
     fbx_dictionary named_geometries, pictures;
     MK_ARRAY(mk_vertex_track) caches; // each holds a reference
+    mk_keyed_nodes visibility;
 
     // Scratch memory, which any function may overwrite.
     fbx_numbers numbers[3], full_weights;

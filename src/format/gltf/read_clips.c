@@ -1,6 +1,7 @@
 // Animations.
 #include "base/number.h"
 #include "format/gltf/reader.h"
+#include "format/visibility.h"
 
 #include <string.h>
 
@@ -16,12 +17,14 @@ typedef struct clip_reader {
     timeline *timelines; // by accessor
     mk_clip *clip;
     uint32_t dropped, forbidden; // channels
+    mk_keyed_nodes visibility;
 } clip_reader;
 
 typedef struct target {
-    uint32_t node; // in the file; MK_NONE for anything but a node's transform or weights
+    uint32_t node; // in the file; MK_NONE for anything but a node's transform, weights or visibility
     mk_channel channel;
-    uint32_t morph; // MK_NONE for all
+    uint32_t morph;     // MK_NONE for all
+    bool is_visibility; // and so of no channel
 } target;
 
 static bool parse_property(const char *text, target *found)
@@ -33,6 +36,9 @@ static bool parse_property(const char *text, target *found)
                       {"rotation", MK_CHANNEL_ROTATION},
                       {"scale", MK_CHANNEL_SCALE},
                       {"weights", MK_CHANNEL_MORPH}};
+    found->is_visibility = strcmp(text, "extensions/KHR_node_visibility/visible") == 0;
+    if (found->is_visibility)
+        return true;
     for (size_t i = 0; i < MK_COUNT(properties); i++) {
         found->channel = properties[i].channel;
         if (strcmp(text, properties[i].name) == 0)
@@ -177,6 +183,38 @@ static bool add_tracks(clip_reader *clips, target to, const json_t *sampler, mk_
     return ok;
 }
 
+// It can only step.
+static bool add_visibility(clip_reader *clips, uint32_t node, const json_t *sampler, mk_curve curve)
+{
+    mk_gltf_reader *reader = clips->reader;
+    uint32_t count;
+    const float *output =
+        mk_gltf_read_floats(reader, reader->pool, json_object_get(sampler, "output"), "output", 1, &count);
+    double *times = MK_NEW_RAW(reader->job, reader->pool, double, curve.key_count);
+    uint8_t *values = MK_NEW_RAW(reader->job, reader->pool, uint8_t, curve.key_count);
+    if (!output || !times || !values)
+        return false;
+    if (count != curve.key_count)
+        return mk_bad_input(reader->job, "a sampler has %u output values for %u keys", count,
+                            curve.key_count);
+    curve.width = 1;
+    curve.values = output;
+    const char *fault = mk_curve_fault(&curve);
+    if (fault)
+        return mk_bad_input(reader->job, "the visibility of node %u: %s", node, fault);
+    for (uint32_t k = 0; k < count; k++) {
+        times[k] = curve.times[k];
+        values[k] = output[k] == 0 ? MK_HIDDEN : MK_AS_PARENT;
+    }
+    const json_t *rest =
+        mk_gltf_extension(json_array_get(reader->tables[MK_GLTF_NODES], node), "KHR_node_visibility");
+    mk_keyed_node keyed = {reader->scene->clips.count - 1,
+                           reader->nodes[node].index,
+                           {count, times, values},
+                           json_is_false(json_object_get(rest, "visible"))};
+    return MK_PUSH(reader->job, reader->pool, &clips->visibility, keyed);
+}
+
 static bool read_channel(clip_reader *clips, const json_t *channel, const json_t *samplers)
 {
     mk_gltf_reader *reader = clips->reader;
@@ -191,6 +229,8 @@ static bool read_channel(clip_reader *clips, const json_t *channel, const json_t
     clips->dropped += to.node == MK_NONE;
     if (to.node == MK_NONE || reader->nodes[to.node].index == MK_NONE || curve.key_count == 0)
         return true;
+    if (to.is_visibility)
+        return add_visibility(clips, to.node, sampler, curve);
     bool allowed = mk_gltf_vrm_allows(reader, reader->nodes[to.node].index, to.channel);
     clips->forbidden += !allowed;
     return !allowed || add_tracks(clips, to, sampler, curve);
@@ -243,5 +283,5 @@ bool mk_gltf_read_clips(mk_gltf_reader *reader)
     for (uint32_t i = 0; clips.timelines && i < mk_gltf_count(reader, MK_GLTF_ANIMATIONS); i++)
         if (!read_clip(&clips, i))
             return false;
-    return clips.timelines != NULL;
+    return clips.timelines && mk_add_keyed_visibility(reader->job, reader->scene, &clips.visibility, NULL);
 }

@@ -186,8 +186,11 @@ static bool run_steps(mk_lowerer *lowerer)
 mk_scene *mk_lower(mk_job *job, const mk_scene *scene, mk_lowering lowering)
 {
     mk_pool pool = mk_pool_make(job);
-    mk_lowerer lowerer = {job, &pool, abilities[lowering], scene, mk_scene_clone(job, scene), 0};
+    mk_scene *source = mk_without_effects(job, scene);
+    mk_lowerer lowerer = {
+        job, &pool, abilities[lowering], source, source ? mk_scene_clone(job, source) : NULL, 0};
     bool ok = lowerer.scene && run_steps(&lowerer);
+    mk_scene_destroy(source);
     mk_pool_free(&pool);
     return mk_scene_if(ok, lowerer.scene);
 }

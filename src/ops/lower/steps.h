@@ -27,6 +27,8 @@ typedef struct mk_lowerer {
     double made_bytes;
 } mk_lowerer;
 
+// This makes the source of the rest.
+mk_scene *mk_without_effects(mk_job *job, const mk_scene *scene);
 bool mk_lower_curves(mk_lowerer *lowerer);
 bool mk_lower_morph_normals(mk_lowerer *lowerer);
 bool mk_lower_deformers(mk_lowerer *lowerer);
