@@ -14,7 +14,7 @@ cross = $(call build,build/$(1),--toolchain $(CURDIR)/packaging/$(1)/toolchain.c
 ctest = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
 .PHONY: all demo test test-corpus test-godot test-asan test-tsan fuzz coverage lint bench install package clean
-.PHONY: dist dist-linux
+.PHONY: dist dist-linux dist-windows test-linux test-windows
 .NOTPARALLEL:
 
 all:
@@ -86,11 +86,25 @@ package: all
 	@scripts/install-dependencies package
 	cd build && cpack
 
-dist: dist-linux
+dist: dist-linux dist-windows
 
 dist-linux:
 	@scripts/install-dependencies build dist
 	$(call cross,linux,dist)
+
+dist-windows:
+	@scripts/install-dependencies build dist windows
+	$(call cross,windows,dist)
+
+test-linux: dist-linux
+	@scripts/install-dependencies test
+	$(call build,build,-DMESHKILN_TESTS=ON,meshkiln make_character)
+	scripts/test-package linux tests/platforms/test_linux.py tests/platforms/test_same_bytes.py
+
+test-windows: dist-windows
+	@scripts/install-dependencies test wine
+	$(call build,build,-DMESHKILN_TESTS=ON,all)
+	scripts/test-package windows -n $(JOBS) tests/platforms/test_windows.py tests/platforms/test_same_bytes.py tests/cli
 
 clean:
 	rm -rf build

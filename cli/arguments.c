@@ -1,5 +1,6 @@
 // The command line: flags, their values and operands.
 #include "frame.h"
+#include "platform.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -131,6 +132,22 @@ static int check_operands(cli_session *session, const void *settings)
     return CLI_DONE;
 }
 
+// The list always keeps room for all the `word_count` words.
+static void add_operand(cli_session *session, const char *word, int word_count)
+{
+    cli_list *models = &session->models;
+    char **paths;
+    size_t count = cli_expand_wildcards(word, &paths);
+    if (count > 1) {
+        const char **items = cli_allocate(session, models->count + count + (size_t)word_count, sizeof *items);
+        models->items = memcpy(items, models->items, models->count * sizeof *items);
+    }
+    if (count == 0)
+        models->items[models->count++] = word;
+    for (size_t i = 0; i < count; i++)
+        models->items[models->count++] = paths[i];
+}
+
 int cli_parse(cli_session *session, void *settings, int count, char **words)
 {
     mk_error error;
@@ -143,7 +160,7 @@ int cli_parse(cli_session *session, void *settings, int count, char **words)
     bool flags_ended = false;
     for (int at = 0, status; at < count;) {
         if (flags_ended || words[at][0] != '-') {
-            session->models.items[session->models.count++] = words[at++];
+            add_operand(session, words[at++], count);
         } else if (strcmp(words[at], "--") == 0) {
             flags_ended = true;
             at++;

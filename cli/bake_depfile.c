@@ -8,6 +8,11 @@
 static void print_path(FILE *file, const char *path, bool is_target)
 {
     for (const char *c = path; *c; c++) {
+        // Make and Ninja take either of Windows' separators, and this one needs no escape.
+        if (*c == '\\' && !*cli_file_name("a\\")) {
+            fputc('/', file);
+            continue;
+        }
         bool ends_archive_member = *c == ')' && !c[1];
         if ((unsigned char)*c < ' ' || strchr(";=|\\*", *c) || (is_target && *c == '%') ||
             ends_archive_member) {

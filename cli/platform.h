@@ -6,9 +6,11 @@
 #include <stdint.h>
 #include <stdio.h>
 
-// Call it first. Sets up Ctrl-C and the standard streams, and returns main's arguments as a POSIX shell would
-// have passed them, with wildcards expanded.
+// Call it first. Sets up Ctrl-C and the standard streams, and returns main's arguments in UTF-8.
 char **cli_platform_begin(int *count, char **arguments);
+// Where the shell leaves wildcards to the program, gives the paths that match, in order and for the life of
+// the process. Returns how many; 0 means that the operand stands as it is.
+size_t cli_expand_wildcards(const char *operand, char ***paths);
 // The user has asked the program to stop. Asking twice ends it on the spot.
 bool cli_interrupted(void);
 // Standard error is a terminal that takes ANSI escapes.

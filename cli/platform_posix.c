@@ -37,6 +37,13 @@ char **cli_platform_begin(int *count, char **arguments)
     return arguments;
 }
 
+size_t cli_expand_wildcards(const char *operand, char ***paths)
+{
+    (void)operand;
+    *paths = NULL;
+    return 0;
+}
+
 bool cli_interrupted(void)
 {
     return atomic_load(&interrupted);

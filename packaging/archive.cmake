@@ -5,6 +5,9 @@ function(meshkiln_archive extension)
   install(FILES README.md LICENSE DESTINATION .)
   install(DIRECTORY docs integrations ${bundled_prefix}/licenses DESTINATION . PATTERN __pycache__ EXCLUDE)
 
+  install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION licenses)
+  install(FILES /usr/share/doc/libstdc++6/copyright DESTINATION licenses RENAME gcc-runtime.txt)
+
   set(name meshkiln-${PROJECT_VERSION}-${MESHKILN_BUNDLED})
   set(folder ${PROJECT_BINARY_DIR}/../dist)
   if(extension STREQUAL zip)

@@ -39,7 +39,7 @@ def fault(source: tuple[str, ...], header: tuple[str, ...]) -> str | None:
         return "names a header through a parent folder"
     if len(header) < 2 or header[0] not in LAYERS:
         return None
-    if source[0] in PUBLIC_ONLY:
+    if source[0] in PUBLIC_ONLY and not (header[0] == "platform" and source[1].startswith("platform_")):
         return "may use public headers only"
     if source[0] != "src":
         return None

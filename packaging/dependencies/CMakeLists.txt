@@ -40,7 +40,7 @@ bundle(utf8proc SOURCES utf8proc.c HEADERS utf8proc.h DEFINE UTF8PROC_STATIC)
 bundle(meshoptimizer SOURCES src/*.cpp HEADERS src/meshoptimizer.h)
 
 configure_file(${SOURCES}/libpng1.6/scripts/pnglibconf.h.prebuilt ${headers}/pnglibconf.h COPYONLY)
-bundle(libpng1.6 SOURCES png*.c EXCEPT "pngtest|pngw" HEADERS png.h pngconf.h DEFINE PNG_ARM_NEON_OPT=0)
+bundle(libpng1.6 SOURCES png*.c EXCEPT pngtest HEADERS png.h pngconf.h DEFINE PNG_ARM_NEON_OPT=0)
 
 bundle(jansson SOURCES src/*.c HEADERS src/jansson.h /usr/include/jansson_config.h
        DEFINE HAVE_STDINT_H HAVE_ATOMIC_BUILTINS)

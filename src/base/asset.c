@@ -69,9 +69,27 @@ static bool is_fenced_in(search *s, const char *path)
     return false;
 }
 
+// Windows signs in to a server just to resolve a path on it, so a model may name only shares already in use.
+static bool is_on_another_share(search *s, const char *path)
+{
+    size_t root = mk_os_root_length(path);
+    if (root < 2 || !mk_is_separator(path[0]))
+        return false;
+    const char *share = mk_format(s->job, &s->pool, "%.*s", (int)root, path);
+    for (uint32_t i = 0; share && i < s->fences.count; i++) {
+        const char *fence = s->fences.items[i];
+        const char *ours = mk_format(s->job, &s->pool, "%.*s", (int)mk_os_root_length(fence), fence);
+        if (ours && mk_equal_ignoring_case(ours, share))
+            return false;
+    }
+    return true;
+}
+
 static const char *find_by_tail(search *s, const char *reference)
 {
     for (const char *tail = reference; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL) {
+        if (is_on_another_share(s, tail))
+            continue;
         for (uint32_t i = 0; i < s->folders.count; i++) {
             const char *path = mk_path_join(s->job, &s->pool, s->folders.items[i], tail);
             path = path && s->job->context.open_file ? resolve(s, path) : path;

@@ -184,8 +184,11 @@ static bool may_replace(mk_job *job, const mk_output *output, const mk_commit *c
     else if (commit->keep_unlisted_files && !mk_is_reclaimed(output, stream->name) &&
              strcmp(stream->name, output->main_name) != 0)
         obstacle = "this file is in the way, and is not part of an earlier bake";
-    return !obstacle || mk_fail_on_file(job, stream->final_path, MK_ERROR_IO,
-                                        "%s; choose another name or folder", obstacle);
+    if (obstacle)
+        return mk_fail_on_file(job, stream->final_path, MK_ERROR_IO, "%s; choose another name or folder",
+                               obstacle);
+    return mk_check_os(job, mk_os_check_replaceable(stream->final_path), stream->final_path,
+                       "replace the file");
 }
 
 static mk_os_error write_new_file(const char *path, mk_bytes contents)
@@ -217,13 +220,30 @@ static bool publish_interim(mk_job *job, mk_output *output, const mk_commit *com
     return output->staging_is_live;
 }
 
+// A file of the earlier set that the new one lacks.
+static bool is_stale(const mk_output *output, const mk_commit *commit, const char *name,
+                     char path[MK_OS_PATH_SIZE])
+{
+    return mk_is_file_name(name) && join(path, output->folder, name) && !mk_find_stream(output, name) &&
+           !is_input(commit, path);
+}
+
+static bool may_remove_stale_files(mk_job *job, const mk_output *output, const mk_commit *commit)
+{
+    for (uint32_t i = 0; i < output->reclaimed_count; i++) {
+        char path[MK_OS_PATH_SIZE];
+        if (is_stale(output, commit, output->reclaimed[i], path) &&
+            !mk_check_os(job, mk_os_check_replaceable(path), path, "remove the file"))
+            return false;
+    }
+    return true;
+}
+
 static void remove_stale_files(const mk_output *output, const mk_commit *commit)
 {
     for (uint32_t i = 0; i < output->reclaimed_count; i++) {
-        const char *name = output->reclaimed[i];
         char path[MK_OS_PATH_SIZE];
-        if (mk_is_file_name(name) && join(path, output->folder, name) && !mk_find_stream(output, name) &&
-            !is_input(commit, path))
+        if (is_stale(output, commit, output->reclaimed[i], path))
             mk_os_remove_file(path);
     }
 }
@@ -236,7 +256,7 @@ static bool publish(mk_job *job, mk_output *output, const mk_commit *commit, con
             return false;
     }
     const char *incoming = mk_path_join(job, &output->pool, output->staging_path, INCOMING);
-    if (!incoming ||
+    if (!incoming || !may_remove_stale_files(job, output, commit) ||
         (commit->interim_main.size > 0 && !publish_interim(job, output, commit, main_file, incoming)))
         return false;
     remove_stale_files(output, commit);

@@ -1,7 +1,8 @@
 // The library's every call to the system. The rest of src/ is plain C11.
 //
 // Each kind of system has a folder here that implements this header, and CMake builds one of them. posix/
-// serves Linux, macOS and Emscripten. threads.c serves all, as every toolchain in use has pthreads.
+// serves Linux, macOS and Emscripten. The files beside this one serve all, as every toolchain in use has
+// pthreads and GCC's built-ins.
 // Nothing here records an error or uses the context's allocator, and any thread may call any function.
 #ifndef MK_PLATFORM_PLATFORM_H
 #define MK_PLATFORM_PLATFORM_H
@@ -74,6 +75,8 @@ mk_os_error mk_os_close(mk_os_file file);
 
 // Moves a closed file, in one step, over any file at `to` on the same volume.
 mk_os_error mk_os_replace(const char *from, const char *to);
+// Why a file could not be replaced or removed now, after a short wait: on Windows, it is open or read-only.
+mk_os_error mk_os_check_replaceable(const char *path);
 // Gives a file a second name, which must be free. Some file systems cannot.
 mk_os_error mk_os_link(const char *from, const char *to);
 mk_os_error mk_os_remove_file(const char *path);

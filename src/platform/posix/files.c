@@ -138,6 +138,12 @@ mk_os_error mk_os_replace(const char *from, const char *to)
     return error_of(rename(from, to));
 }
 
+mk_os_error mk_os_check_replaceable(const char *path)
+{
+    (void)path;
+    return 0;
+}
+
 mk_os_error mk_os_link(const char *from, const char *to)
 {
     return error_of(link(from, to));

@@ -20,16 +20,3 @@ void mk_os_sleep(uint32_t milliseconds)
     nanosleep(&(struct timespec){.tv_sec = milliseconds / 1000, .tv_nsec = milliseconds % 1000 * 1000000L},
               NULL);
 }
-
-bool mk_os_can_run(mk_os_instructions instructions)
-{
-#if defined(__x86_64__)
-    // Every processor with AVX2 has the F16C conversions too.
-    if (instructions == MK_OS_AVX2)
-        return __builtin_cpu_supports("avx2");
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
-#else
-    (void)instructions;
-    return false;
-#endif
-}

@@ -1,0 +1,81 @@
+"""Another platform's program, which MESHKILN_PROGRAM starts, writes the very bytes that the native one does."""
+
+import subprocess
+
+import pytest
+
+# Inputs are named from the corpus, or from the folder of the bundled character.
+DEMO = [
+    "bake character.glb --wear outfit.glb --tangents",
+    "bake character.glb --mode bone --target unity",
+    "bake character.glb --mode bone --bones 8 --frames 12 --target godot",
+    "bake character.glb --max-error 5mm --target cocos",
+    "bake character.glb --precision 8bit --lods 0.5 --target unreal",
+    *(f"convert character.glb -o {{}}/character.{kind}" for kind in ("fbx", "x", "gltf", "obj")),
+]
+CORPUS = [
+    "bake gltf/khronos/Fox.glb --mode bone --bones 8",
+    "bake cache/flag.obj --cache cache/flag.pc2 --max-error 10mm",
+    "bake cache/flag_z_up.obj --cache cache/flag_z_up.mdd --up z",
+    "bake gltf/khronos/CesiumMan.glb --clips-from bvh/cmu_walk.bvh --lock-feet",
+    "convert gltf/khronos/Fox.glb -o {}/fox.fbx",
+    "convert fbx/characters/quaternius_alien.fbx -o {}/alien.glb",
+]
+MODELS = {"gltf": ("gltf", "glb"), "fbx": ("fbx",), "x": ("x",), "obj": ("obj",), "abc": ("abc",), "usd": ("usd?",)}
+
+
+def outcome(program, words, folder, out):
+    """Its exit status, and every file that it wrote."""
+    command = [program, *(word.replace("{}", str(out)) for word in words)]
+    status = subprocess.run(command, cwd=folder, capture_output=True, timeout=900).returncode
+    return status, {str(path.relative_to(out)): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def compare(meshkiln, build, tmp_path):
+    assert meshkiln.path != build / "meshkiln", "set MESHKILN_PROGRAM"
+
+    def run(words, folder):
+        words = words if "-o" in words else [*words, "-o", "{}"]
+        status, wanted = outcome(build / "meshkiln", words, folder, tmp_path / "native")
+        other_status, got = outcome(meshkiln.path, words, folder, tmp_path / "other")
+        assert other_status == status
+        assert [name for name in sorted({*wanted, *got}) if got.get(name) != wanted.get(name)] == []
+        return len(wanted)
+
+    return run
+
+
+@pytest.mark.parametrize("command", DEMO)
+def test_the_bundled_character(compare, demo, command):
+    assert compare(command.split(), demo) > 0
+
+
+def test_every_instruction_set(meshkiln, demo, tmp_path):
+    if meshkiln.platform not in ("linux", "windows"):
+        pytest.skip("these are the sets of an x64 processor")
+    flags = subprocess.check_output(["grep", "-m1", "^flags", "/proc/cpuinfo"], text=True).split()
+    sets = ["scalar", "sse2", *(name for name, flag in (("avx2", "avx2"), ("avx512", "avx512bw")) if flag in flags)]
+    bake = ["bake", "character.glb", "--tangents", "--threads", "3", "-o", "{}", "--instructions"]
+    first, *rest = (outcome(meshkiln.path, [*bake, name], demo, tmp_path / name) for name in sets)
+    assert first[0] == 0 and all(other == first for other in rest)
+
+
+@pytest.fixture
+def real_files(corpus):
+    if not corpus.is_dir():
+        pytest.skip("there is no corpus")
+    return corpus
+
+
+@pytest.mark.parametrize("command", CORPUS)
+def test_real_files(compare, real_files, command):
+    assert compare(command.split(), real_files) > 0
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_every_model_of_the_corpus(compare, real_files, kind):
+    """One run bakes them all, as starting a program is slow under Wine and Node. Names repeat between folders."""
+    models = {path.stem.lower(): path for end in MODELS[kind] for path in sorted((real_files / kind).rglob(f"*.{end}"))}
+    names = [str(path.relative_to(real_files)) for path in models.values()]
+    assert compare(["bake", "--each", *names, "--frames", "6", "--no-preview"], real_files) > len(names)
