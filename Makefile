@@ -75,7 +75,8 @@ lint:
 	scripts/lint
 
 bench:
-	@scripts/install-dependencies build bench
+	@scripts/install-dependencies build bench dist
+	$(call cross,linux,meshkiln)
 	$(call build,build,,meshkiln benchmarks)
 	$(PYTHON) -B bench/run.py build
 

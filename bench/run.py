@@ -121,6 +121,17 @@ class Bench:
         )
         self.table.faster(name, ours, "assimp", theirs, 5)
 
+    def static(self) -> None:
+        program = self.build / "linux/meshkiln"
+        if not program.exists():
+            self.table.skip("the static program", f"{program} is absent")
+            return
+        alien = self.real_or_generated("fbx/characters/quaternius_alien.fbx", (6000, 60, 14))
+        for model, command in ((self.hero, self.bake_frames(self.hero, 600)), (alien, self.bake(alien))):
+            static, usual = best_of_each([[program, *command[1:]], command], self.out, 11)
+            name = f"the static Linux program, {model.name}: time"
+            self.table.at_most(name, static, f"usual build: {usual}", static.seconds / usual.seconds, 1.1)
+
     def within_budget(self, model: Path, flags: Command, budget: str, goal: float) -> None:
         plain = self.best(self.bake(model, *flags, "--no-preview", "--json"), 1)
         found = self.best(self.bake(model, *flags, "--no-preview", "--json", "--max-error", budget), 1)
@@ -146,6 +157,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.skinning,
     Bench.small,
     Bench.fbx,
+    Bench.static,
     Bench.budgets,
 ]
 

@@ -102,7 +102,9 @@ static bool convert_text(mk_job *job, mk_pool *pool, mk_bytes raw, const char *e
     size_t used;
     size_t written;
     if (!mk_os_to_utf8(encoding, raw, &used, converted, &written))
-        return mk_fail(job, MK_ERROR_ARGUMENT, "unknown text encoding '%s'; `iconv -l` lists them", encoding);
+        return mk_fail(job, MK_ERROR_ARGUMENT,
+                       "unknown text encoding '%s'; try a name such as CP1252, Shift-JIS or UTF-16",
+                       encoding);
     if (used < raw.size) {
         mk_at(job, "byte", used);
         return mk_bad_input(job, "the text is not %s; name its encoding with --text-encoding", encoding);
