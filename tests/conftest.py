@@ -18,6 +18,8 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
+    if Program.platform != "native" and item.path.parent.name == "cli" and "meshkiln" not in item.fixturenames:
+        pytest.skip("it runs only native programs")
     for mark in item.iter_markers("not_on"):
         if Program.platform in mark.args:
             pytest.skip(mark.kwargs["reason"])

@@ -10,7 +10,7 @@ DEMO = [
     "bake character.glb --mode bone --target unity",
     "bake character.glb --mode bone --bones 8 --frames 12 --target godot",
     "bake character.glb --max-error 5mm --target cocos",
-    "bake character.glb --precision 8bit --lods 0.5 --target unreal",
+    "bake character.glb --precision 8bit --lods 2 --target unreal",
     *(f"convert character.glb -o {{}}/character.{kind}" for kind in ("fbx", "x", "gltf", "obj")),
 ]
 CORPUS = [
