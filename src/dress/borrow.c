@@ -256,6 +256,9 @@ bool mk_borrow_clips(mk_job *job, const mk_wearer *wearer, const mk_scene *lende
                     (!rest || mk_scene_add_sources(job, wearer->scene, rest));
     for (uint32_t i = 0; borrowed && i < lender->clips.count; i++) {
         const mk_clip *clip = lender->clips.items[i];
+        if (clip->visibility_tracks.count > 0)
+            mk_warn(job, "animation-dropped",
+                    "the keyed visibility in '%.200s' cannot be borrowed, and is dropped", clip->name);
         if (clip->vertex_tracks.count > 0)
             mk_warn(job, "animation-dropped",
                     "the point caches in '%.200s' cannot be borrowed, and are dropped", clip->name);

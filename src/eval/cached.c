@@ -48,7 +48,7 @@ typedef enum wanted_data {
 static bool fetch(mk_job *job, mk_frame_reader *reader, const mk_vertex_frames *frames, uint32_t frame,
                   wanted_data wanted, mk_frame_buffers *data)
 {
-    if (frames->points) {
+    if (!frames->read) {
         *data = (mk_frame_buffers){.points = frames->points + (size_t)frame * frames->point_count};
         return true;
     }

@@ -5,8 +5,23 @@ import struct
 import numpy as np
 import pytest
 from abc_files import (
-    AXIS_AND_ANGLE, IRREGULAR, MATRIX, ROTATE_Z, SCALE, SQUARE, TRANSLATE, Archive, Object, Property,
-    attribute, effect, instance, mesh, particles, save, xform,
+    AXIS_AND_ANGLE,
+    IRREGULAR,
+    MATRIX,
+    ROTATE_Z,
+    SCALE,
+    SQUARE,
+    TRANSLATE,
+    Archive,
+    Object,
+    Property,
+    attribute,
+    effect,
+    instance,
+    mesh,
+    particles,
+    save,
+    xform,
 )
 from glb import Glb
 
@@ -47,7 +62,9 @@ def test_faces_and_their_corners_are_turned_round(meshkiln, write):
 @pytest.mark.parametrize(("scope", "count"), [("uni", 2), ("fvr", 8), ("", 2), ("vtx", 8)])
 def test_a_scope_is_checked_against_the_count(meshkiln, write, scope, count, kind):
     colors = attribute([np.repeat([(1, 0, 0), (0, 0.25, 0)], count // 2, 0)], 3, scope, "rgb", kind=kind)
-    write(mesh(points=[HINGE], faces=[LEAVES], extras={"paint": colors, "Alpha": attribute([[0.5]], 1, "con")}))
+    write(
+        mesh(points=[HINGE], faces=[LEAVES], extras={"paint": colors, "Alpha": attribute([[0.5]], 1, "con")})
+    )
     assert np.allclose(pose(meshkiln).attribute("COLOR_0"), [(1, 0, 0, 0.5)] * 6 + [(0, 0.25, 0, 0.5)] * 6)
 
 
@@ -62,12 +79,16 @@ def test_a_scope_is_checked_against_the_count(meshkiln, write, scope, count, kin
 def test_time_starts_at_the_first_sample(meshkiln, write, sampling, time, duration, fps):
     write(mesh(points=[SQUARE + i for i in range(4)]), samplings=[sampling])
     assert_points(pose(meshkiln, time), SQUARE + 1.5)
-    assert meshkiln.json("info", "m.abc")["clips"] == [{"name": "m", "duration": pytest.approx(duration), "fps": fps}]
+    assert meshkiln.json("info", "m.abc")["clips"] == [
+        {"name": "m", "duration": pytest.approx(duration), "fps": fps}
+    ]
 
 
 def test_each_property_has_its_own_samples(meshkiln, write):
     shape = mesh(points=[SQUARE + z for z in (0, 0, 0, 1, 1)], sampling=2)
-    write(xform("A", shape, operations=[SCALE], values=[(1, 1, 1), (2, 2, 2)]), samplings=[(1, [0]), (0.5, [2])])
+    write(
+        xform("A", shape, operations=[SCALE], values=[(1, 1, 1), (2, 2, 2)]), samplings=[(1, [0]), (0.5, [2])]
+    )
     for time, wanted in ((0.5, SQUARE * 1.5), (3.25, SQUARE * 2 + 1), (4, SQUARE * 2 + 2)):
         assert_points(pose(meshkiln, time), wanted)
 
@@ -112,7 +133,12 @@ def test_face_sets_become_materials(meshkiln, write):
 
 
 def test_the_nearest_visibility_decides(meshkiln, write):
-    shapes = mesh("Follows"), mesh("Always").visible(1), mesh("Late").visible(0, 0, -1), mesh("Never").visible(0)
+    shapes = (
+        mesh("Follows"),
+        mesh("Always").visible(1),
+        mesh("Late").visible(0, 0, -1),
+        mesh("Never").visible(0),
+    )
     write(xform("A", *shapes).visible(1, 0, 0, 1))
     assert showing(meshkiln, None) == showing(meshkiln, 0.99) == {"Follows", "Always"}
     assert showing(meshkiln, 0.999995) == showing(meshkiln, 2) == {"Always"}
@@ -153,7 +179,12 @@ def test_only_particles_that_keep_their_ids_are_blended(meshkiln, write, ids, sh
 def test_info_says_what_changes(meshkiln, write):
     write(*effect())
     changes = [each["changes"] for each in meshkiln.json("info", "m.abc")["instances"]]
-    assert changes == [["positions", "colors", "visibility"], ["topology", "visibility"], ["positions", "colors"], ["particles"]]
+    assert changes == [
+        ["positions", "colors", "visibility"],
+        ["topology", "visibility"],
+        ["positions", "colors"],
+        ["particles"],
+    ]
     assert "changing topology" in meshkiln("info", "m.abc").stdout
 
 
@@ -177,7 +208,9 @@ def test_what_is_left_out_is_named(meshkiln, write):
     others = Object("Hair", "schema=AbcGeom_Curve_v2"), Object("Hull", "schema=AbcGeom_NuPatch_v2")
     write(mesh(uv=scrolling, extras=short), mesh("Void", [[]]), *others)
     said = meshkiln("info", "m.abc").stderr
-    assert all(word in said for word in ("curves", "NURBS", "'uv' of 'Shape'", "'Cd' of 'Shape'", "'Void' has no"))
+    assert all(
+        word in said for word in ("curves", "NURBS", "'uv' of 'Shape'", "'Cd' of 'Shape'", "'Void' has no")
+    )
 
 
 def test_a_file_may_pass_4_gigabytes(meshkiln, write):
@@ -232,7 +265,9 @@ def test_instances_that_multiply_or_circle_are_refused(meshkiln, write):
     assert "--limit-instances" in meshkiln("info", "m.abc", status=1).stderr
 
 
-@pytest.mark.parametrize(("limit", "value"), [("frames", 2), ("vertices", 3), ("depth", 2), ("inflated-bytes", 999)])
+@pytest.mark.parametrize(
+    ("limit", "value"), [("frames", 2), ("vertices", 3), ("depth", 2), ("inflated-bytes", 999)]
+)
 def test_limits(meshkiln, write, limit, value):
     write(*effect(), Object("Long", properties={"keys": Property([[0], [1], [1]])}))
     assert f"--limit-{limit}" in meshkiln("info", "m.abc", f"--limit-{limit}", value, status=1).stderr

@@ -78,7 +78,13 @@ def test_errors_are_one_json_document(meshkiln, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "remedy"),
-    [("a.ABC", "not an Alembic"), ("a.usdz", "USD"), ("a.pc2", "--cache"), ("a.blend", "export"), ("a.stl", ".glb")],
+    [
+        ("a.ABC", "not an Alembic"),
+        ("a.usdz", "USD"),
+        ("a.pc2", "--cache"),
+        ("a.blend", "export"),
+        ("a.stl", ".glb"),
+    ],
 )
 def test_other_formats_are_refused_by_name(meshkiln, tmp_path, name, remedy):
     (tmp_path / name).write_bytes(b"data")

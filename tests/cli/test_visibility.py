@@ -15,7 +15,10 @@ def showing(meshkiln, model, clip=None, time=0):
 def test_gltf_hides_a_node_with_its_children(meshkiln, tmp_path):
     model = Model()
     parent, child, other = model.mesh(), model.mesh(), model.mesh()
-    model.json["nodes"][parent] |= {"children": [child], "extensions": {"KHR_node_visibility": {"visible": False}}}
+    model.json["nodes"][parent] |= {
+        "children": [child],
+        "extensions": {"KHR_node_visibility": {"visible": False}},
+    }
     model.slide(other, "Blink", times=(0, 2)).slide(other)
     blink = model.json["animations"][0]
     keys = {"input": model.accessor([0, 0.1, 2]), "output": model.accessor([1, 0, 1], 5121)}
@@ -23,7 +26,11 @@ def test_gltf_hides_a_node_with_its_children(meshkiln, tmp_path):
     pointer = {"KHR_animation_pointer": {"pointer": "/nodes/0/extensions/KHR_node_visibility/visible"}}
     blink["channels"].append({"sampler": 1, "target": {"path": "pointer", "extensions": pointer}})
     path = model.save(tmp_path / "m.gltf")
-    assert showing(meshkiln, path, "Blink", 0.09) == showing(meshkiln, path, "Blink", 2) == {"Part0", "Part1", "Part2"}
+    assert (
+        showing(meshkiln, path, "Blink", 0.09)
+        == showing(meshkiln, path, "Blink", 2)
+        == {"Part0", "Part1", "Part2"}
+    )
     assert showing(meshkiln, path, "Blink", 0.1) == {"Part2"}
     assert showing(meshkiln, path) == showing(meshkiln, path, "Slide") == {"Part2"}
 
@@ -36,5 +43,7 @@ def test_fbx_steps_fades_and_inherits(meshkiln, tmp_path):
     keys = [key(0, 1, CONSTANT), key(0.25, 0), key(0.5, 0), key(1, 1)]
     file.animate(layer, parent, "Visibility", Visibility=keys)
     (tmp_path / "m.fbx").write_bytes(file.binary())
-    assert showing(meshkiln, "m.fbx", "#0", 0.2) == showing(meshkiln, "m.fbx", "#0", 0.6) == {"Child", "Apart"}
+    assert (
+        showing(meshkiln, "m.fbx", "#0", 0.2) == showing(meshkiln, "m.fbx", "#0", 0.6) == {"Child", "Apart"}
+    )
     assert showing(meshkiln, "m.fbx", "#0", 0.25) == showing(meshkiln, "m.fbx", "#0", 0.5) == {"Apart"}

@@ -112,18 +112,25 @@ class Archive:
     def series(self, given):
         """Its group, the bits of its header and the numbers that follow them."""
         blobs = [
-            s.encode() + b"\0" if given.kind == "text" else np.array(s, given.kind).tobytes() for s in given.samples
+            s.encode() + b"\0" if given.kind == "text" else np.array(s, given.kind).tobytes()
+            for s in given.samples
         ]
         changed = [i for i in range(1, len(blobs)) if blobs[i] != blobs[i - 1]] or [0]
         kept = blobs[:1] + (blobs[changed[0] : changed[-1] + 1] if changed[0] else [])
         references = [r for blob in kept for r in [self.sample(blob), DATA][: 1 + given.is_array]]
         bits = 1 + given.is_array | TYPES.index(given.kind) << 4 | 3 << 8 | given.extent << 12
-        return self.group(references), bits, struct.pack("<4I", len(blobs), changed[0], changed[-1], given.sampling)
+        return (
+            self.group(references),
+            bits,
+            struct.pack("<4I", len(blobs), changed[0], changed[-1], given.sampling),
+        )
 
     def compound(self, properties):
         groups, headers = [], b""
         for name, child in properties.items():
-            group, bits, numbers = (self.compound(child), 0, b"") if isinstance(child, dict) else self.series(child)
+            group, bits, numbers = (
+                (self.compound(child), 0, b"") if isinstance(child, dict) else self.series(child)
+            )
             groups.append(group)
             headers += struct.pack("<I", bits | 2 << 2 | 255 << 20) + numbers
             headers += counted(name) + counted(getattr(child, "metadata", ""))
@@ -140,7 +147,9 @@ class Archive:
 
     def save(self, path, top, samplings=((1, [0]),)):
         """Each sampling is the length of its cycle, and the times within the first."""
-        times = b"".join(struct.pack(f"<IdI{len(t)}d", 0, cycle, len(t), *t) for cycle, t in [(1, [0]), *samplings])
+        times = b"".join(
+            struct.pack(f"<IdI{len(t)}d", 0, cycle, len(t), *t) for cycle, t in [(1, [0]), *samplings]
+        )
         versions = [self.data(struct.pack("<i", version)) for version in (0, 10800)]
         root = self.group([*versions, top, DATA, self.data(times), DATA])
         with open(path, "wb") as file:
