@@ -14,7 +14,7 @@ cross = $(call build,build/$(1),--toolchain $(CURDIR)/packaging/$(1)/toolchain.c
 ctest = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
 .PHONY: all demo test test-corpus test-godot test-asan test-tsan fuzz coverage lint bench install package clean
-.PHONY: dist dist-linux dist-windows test-linux test-windows
+.PHONY: dist dist-linux dist-windows dist-npm test-linux test-windows test-npm
 .NOTPARALLEL:
 
 all:
@@ -74,7 +74,7 @@ lint:
 	cmake -S . -B build -G Ninja --log-level=WARNING -DMESHKILN_TESTS=ON $(CMAKE_FLAGS)
 	scripts/lint
 
-bench:
+bench: dist-npm
 	@scripts/install-dependencies build bench dist
 	$(call cross,linux,meshkiln)
 	$(call build,build,,meshkiln benchmarks)
@@ -87,7 +87,7 @@ package: all
 	@scripts/install-dependencies package
 	cd build && cpack
 
-dist: dist-linux dist-windows
+dist: dist-linux dist-windows dist-npm
 
 dist-linux:
 	@scripts/install-dependencies build dist
@@ -96,6 +96,10 @@ dist-linux:
 dist-windows:
 	@scripts/install-dependencies build dist windows
 	$(call cross,windows,dist)
+
+dist-npm:
+	@scripts/install-dependencies build dist wasm
+	$(call cross,npm,dist)
 
 test-linux: dist-linux
 	@scripts/install-dependencies test
@@ -106,6 +110,11 @@ test-windows: dist-windows
 	@scripts/install-dependencies test wine
 	$(call build,build,-DMESHKILN_TESTS=ON,all)
 	scripts/test-package windows -n $(JOBS) tests/platforms/test_windows.py tests/platforms/test_same_bytes.py tests/cli
+
+test-npm: dist-npm
+	@scripts/install-dependencies test wasm
+	$(call build,build,-DMESHKILN_TESTS=ON,all)
+	scripts/test-package npm -n $(JOBS) tests/platforms/test_npm.py tests/platforms/test_same_bytes.py tests/cli
 
 clean:
 	rm -rf build

@@ -29,6 +29,9 @@ export default [
         },
     },
     { files: ["*.mjs", "bench/**", "scripts/**"], languageOptions: { globals: globals.node } },
-    // Tests run in Node and hand some of their functions to the browser.
-    { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+    // The npm package runs in both. Tests run in Node and hand some of their functions to the browser.
+    {
+        files: ["npm/**", "packaging/npm/**", "tests/**"],
+        languageOptions: { globals: { ...globals.node, ...globals.browser } },
+    },
 ];

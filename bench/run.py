@@ -132,6 +132,19 @@ class Bench:
             name = f"the static Linux program, {model.name}: time"
             self.table.at_most(name, static, f"usual build: {usual}", static.seconds / usual.seconds, 1.1)
 
+    def webassembly(self) -> None:
+        program = self.build / "npm/package/command.js"
+        if not program.exists():
+            self.table.skip("WebAssembly", f"{program} is absent")
+            return
+        for title, command in (
+            ("600 frames", self.bake_frames(self.hero, 600, "--threads", "1")),
+            ("`--max-error 2mm`", self.bake(self.hero, "--max-error", "2mm", "--threads", "1")),
+        ):
+            wasm, native = best_of_each([[program, *command[1:]], command], self.out, 3)
+            name = f"WebAssembly in Node, one thread, {self.hero.name}, {title}: time"
+            self.table.at_most(name, wasm, f"native: {native}", wasm.seconds / native.seconds, 2.5)
+
     def within_budget(self, model: Path, flags: Command, budget: str, goal: float) -> None:
         plain = self.best(self.bake(model, *flags, "--no-preview", "--json"), 1)
         found = self.best(self.bake(model, *flags, "--no-preview", "--json", "--max-error", budget), 1)
@@ -158,6 +171,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.small,
     Bench.fbx,
     Bench.static,
+    Bench.webassembly,
     Bench.budgets,
 ]
 

@@ -1,7 +1,7 @@
 include(packaging/archive.cmake)
 enable_language(RC)
 configure_file(packaging/windows/meshkiln.rc.in meshkiln.rc @ONLY)
-target_sources(meshkiln PRIVATE ${PROJECT_BINARY_DIR}/meshkiln.rc)
+target_sources(meshkiln PRIVATE cli/platform_borrowed.c ${PROJECT_BINARY_DIR}/meshkiln.rc)
 target_include_directories(meshkiln PRIVATE src)
 # GCC would check formats against Microsoft's printf, which is not the one in use.
 foreach(target meshkiln meshkiln_objects)

@@ -7,13 +7,13 @@
 
 bool mk_is_separator(char c)
 {
-    return c && strchr(mk_os_separators, c);
+    return c && strchr(mk_os_separators(), c);
 }
 
 const char *mk_path_name(const char *path)
 {
     const char *name = path + mk_os_root_length(path);
-    for (const char *separator; (separator = strpbrk(name, mk_os_separators));)
+    for (const char *separator; (separator = strpbrk(name, mk_os_separators()));)
         name = separator + 1;
     return name;
 }
@@ -59,7 +59,7 @@ char *mk_path_normalise(mk_job *job, mk_pool *pool, const char *path)
     for (size_t i = 0; i < root; i++)
         out[i] = (char)(mk_is_separator(path[i]) ? '/' : path[i]);
     for (const char *part = path + root; *part;) {
-        size_t size = strcspn(part, mk_os_separators);
+        size_t size = strcspn(part, mk_os_separators());
         bool up = size == 2 && memcmp(part, "..", 2) == 0;
         if (up && removable > 0) {
             while (length > root && out[--length] != '/') {

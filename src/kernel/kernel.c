@@ -18,6 +18,8 @@ const mk_kernels *mk_kernels_at(size_t index)
         sets[count++] = &mk_kernels_avx512;
 #elif defined(MK_KERNELS_ARM)
     sets[count++] = &mk_kernels_neon;
+#elif defined(MK_KERNELS_WASM)
+    sets[count++] = &mk_kernels_simd128;
 #endif
     return index < count ? sets[index] : NULL;
 }

@@ -1,4 +1,4 @@
-// Stores for the sets that have no instruction for them: scalar and SSE2.
+// Stores for the sets that have no instruction for them: scalar, SSE2 and WebAssembly.
 #ifndef MK_KERNEL_PORTABLE_H
 #define MK_KERNEL_PORTABLE_H
 

@@ -203,7 +203,7 @@ static const mk_option_row bake_rows[] = {
     {KEY("no-preview", NULL, "do not write the preview page"), SWITCH(no_preview)},
     {KEY("no-measure", NULL, "do not measure the error"), SWITCH(no_measure)},
     {KEY("instructions", "SET",
-         "scalar, sse2, avx2, avx512 or neon (default: the widest); the bytes are the same"),
+         "scalar, sse2, avx2, avx512, neon or simd128 (default: the widest); the bytes are the same"),
      TEXT(instruction_set)},
 };
 const mk_option_table mk_bake_option_table = TABLE(mk_bake_options, bake_rows);

@@ -1,8 +1,8 @@
 // The library's every call to the system. The rest of src/ is plain C11.
 //
 // Each kind of system has a folder here that implements this header, and CMake builds one of them. posix/
-// serves Linux, macOS and Emscripten. The files beside this one serve all, as every toolchain in use has
-// pthreads and GCC's built-ins.
+// serves Linux and macOS. The files beside this one serve all, as every toolchain in use has pthreads and
+// GCC's built-ins.
 // Nothing here records an error or uses the context's allocator, and any thread may call any function.
 #ifndef MK_PLATFORM_PLATFORM_H
 #define MK_PLATFORM_PLATFORM_H
@@ -27,7 +27,7 @@ enum {
 };
 
 // The characters that part a path's names. '/' is always one.
-extern const char mk_os_separators[];
+const char *mk_os_separators(void);
 // The length of the start that names no file, such as "/", "C:\", "C:" or "\\server\share\"; 0 if relative.
 // A name can always follow it directly, so that of "\\server\share" is only "\\server\".
 size_t mk_os_root_length(const char *path);

@@ -265,7 +265,7 @@ static bool list_arguments(const reader *r, const char **models, mk_project_bake
     if (!(bake->arguments = words))
         return false;
     for (uint32_t i = 0; i < bake->model_count; i++)
-        *words++ = mk_name_copy(r->job, r->pool, models[i]);
+        *words++ = mk_format(r->job, r->pool, "%s%s", models[i][0] == '-' ? "./" : "", models[i]);
     for (const mk_given_option *given = settings->given.items;
          given < settings->given.items + settings->given.count; given++) {
         bool is_switch = given->row->shown.type == MK_OPTION_SWITCH;

@@ -44,7 +44,10 @@ bool mk_os_is_name_taken(mk_os_error error)
     return error == EEXIST;
 }
 
-const char mk_os_separators[] = "/";
+const char *mk_os_separators(void)
+{
+    return "/";
+}
 
 size_t mk_os_root_length(const char *path)
 {

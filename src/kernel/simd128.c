@@ -1,0 +1,51 @@
+// Four lanes, in WebAssembly.
+#include "kernel/sets.h"
+
+#if defined(MK_KERNELS_WASM)
+
+#include <wasm_simd128.h>
+
+#define KERNEL static
+enum {
+    LANES = 4
+};
+typedef float vfloat __attribute__((vector_size(16)));
+typedef uint32_t vuint __attribute__((vector_size(16)));
+
+#include "kernel/loops.h"
+#include "kernel/portable.h"
+
+INLINE vfloat splat(float value)
+{
+    return (vfloat)wasm_f32x4_splat(value);
+}
+
+INLINE vfloat square_root(vfloat value)
+{
+    return (vfloat)wasm_f32x4_sqrt((v128_t)value);
+}
+
+// Given a NaN or two zeros, pmin and pmax return their first operand, where the other sets return `b`.
+INLINE vfloat lesser(vfloat a, vfloat b)
+{
+    return (vfloat)wasm_f32x4_pmin((v128_t)b, (v128_t)a);
+}
+
+INLINE vfloat greater(vfloat a, vfloat b)
+{
+    return (vfloat)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
+}
+
+INLINE vuint is_less(vfloat a, vfloat b)
+{
+    return (vuint)(a < b);
+}
+
+INLINE bool all_set(vuint mask)
+{
+    return wasm_i32x4_all_true((v128_t)mask);
+}
+
+const mk_kernels mk_kernels_simd128 = KERNEL_TABLE("simd128");
+
+#endif
