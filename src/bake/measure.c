@@ -14,7 +14,6 @@
 #include "base/parallel.h"
 
 enum {
-    PARTS = MK_SPAN_SAMPLES - 1, // of a span
     SPANS_A_TASK = 16,
 };
 
@@ -37,6 +36,7 @@ typedef struct measure_task {
     const mk_kind_measure *kind;
     mk_spans spans;
     uint32_t items; // runs of spans
+    uint32_t parts; // of a span
     bool normals;
     float bend_share;
     float rounding; // what floats alone may add
@@ -96,7 +96,7 @@ static float compare(const measure_task *task, worker_state *state, uint32_t par
 static float sample_span(const measure_task *task, worker_state *state, mk_span span, uint32_t part)
 {
     const mk_measure_request *request = task->request;
-    double time = span.from + (span.to - span.from) * part / PARTS;
+    double time = span.from + (span.to - span.from) * part / task->parts;
     // At a span's ends, rounding could give the cursor a neighbouring pair of frames.
     mk_cursor pair = mk_cursor_at(request->frames, (span.from + span.to) / 2),
               now = mk_cursor_at(request->frames, time);
@@ -106,7 +106,7 @@ static float sample_span(const measure_task *task, worker_state *state, mk_span 
     bool normals = task->normals && part % 2 == 0;
     mk_surface decoded = normals ? state->decoded : (mk_surface){.position = state->decoded.position};
     task->kind->play(state->replay, (mk_cursor){pair.a, pair.b, blend}, &decoded);
-    if (request->depth != MK_MEASURE_POSITIONS)
+    if (request->depth > MK_MEASURE_POSITIONS)
         mk_extent_include(&state->bounds, task->plan->kernels, decoded.position, (mk_planes){0},
                           request->subset->count);
     if (request->depth == MK_MEASURE_BOUNDS)
@@ -127,22 +127,18 @@ static bool is_too_large(const measure_task *task, float error)
 // error that is already too large.
 static float bound_span(const measure_task *task, worker_state *state, mk_span span, bool continues)
 {
-    mk_planes *samples = state->misses.samples, last = samples[PARTS];
-    samples[PARTS] = samples[0];
+    mk_planes *samples = state->misses.samples, last = samples[task->parts];
+    samples[task->parts] = samples[0];
     samples[0] = last;
-    bool only_bounds = task->request->depth == MK_MEASURE_BOUNDS, moment = span.to == span.from;
-    uint32_t stride = only_bounds ? 2 : 1;
-    for (uint32_t part = continues ? stride : 0; part <= (moment ? 0 : PARTS); part += stride) {
+    state->misses.count = span.to > span.from ? task->parts + 1 : 1;
+    for (uint32_t part = continues; part < state->misses.count; part++) {
         float miss = sample_span(task, state, span, part);
         if (is_too_large(task, miss))
             return miss;
     }
-    mk_span_misses misses = state->misses;
-    for (uint32_t part = 1; moment && part <= PARTS; part++)
-        misses.samples[part] = samples[0];
-    return only_bounds
-               ? 0
-               : task->plan->kernels->bound_span(&misses, task->request->subset->count, state->slot_errors);
+    if (task->request->depth == MK_MEASURE_BOUNDS)
+        return 0;
+    return task->plan->kernels->bound_span(&state->misses, task->request->subset->count, state->slot_errors);
 }
 
 static void measure_spans(measure_task *task, worker_state *state, uint32_t first, uint32_t end)
@@ -178,7 +174,7 @@ static bool measure_all(mk_job *job, measure_task *task)
         span++;
     if (request->give_up > 0)
         measure_spans(task, task->workers, span - MK_MIN(span, 1), MK_MIN(span + 2, count));
-    return mk_parallel_for(job, request->depth == MK_MEASURE_POSITIONS ? "searching" : "measuring",
+    return mk_parallel_for(job, request->depth <= MK_MEASURE_POSITIONS ? "searching" : "measuring",
                            atomic_load(&task->given_up) ? 0 : task->items, measure_some, task);
 }
 
@@ -265,11 +261,14 @@ static bool run(mk_job *job, mk_pool *pool, measure_task *task, mk_measurement *
 bool mk_measure(mk_job *job, const mk_bake_plan *plan, const mk_measure_request *request,
                 mk_measurement *result)
 {
+    bool halved = request->depth == MK_MEASURE_ROUGHLY || request->depth == MK_MEASURE_BOUNDS;
     measure_task task = {.plan = plan,
                          .request = request,
                          .normals = request->depth == MK_MEASURE_ALL && !plan->options->no_normals,
                          .kind = request->design->kind->measure,
-                         .bend_share = bend_share(plan->scene),
+                         .parts = halved ? MK_SPAN_SAMPLES / 2 : MK_SPAN_SAMPLES - 1,
+                         // Samples twice as far apart have four times the second difference.
+                         .bend_share = bend_share(plan->scene) / (halved ? 4 : 1),
                          .rounding = float_rounding(plan)};
     mk_pool pool = mk_pool_make(job);
     bool ok = run(job, &pool, &task, result);

@@ -6,6 +6,7 @@
 #include "bake/spans.h"
 
 typedef enum mk_measure_depth {
+    MK_MEASURE_ROUGHLY, // positions, from half as many samples: an estimate, not a bound
     MK_MEASURE_POSITIONS,
     MK_MEASURE_ALL,    // normals and bounds too
     MK_MEASURE_BOUNDS, // and no error

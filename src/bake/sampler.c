@@ -90,6 +90,11 @@ mk_sample_space *mk_sample_space_create(mk_job *job, mk_pool *pool, const mk_sam
     return mk_job_failed(job) ? NULL : space;
 }
 
+bool mk_has_slow_normals(const mk_sampler *sampler)
+{
+    return sampler->deformer && sampler->def.normals;
+}
+
 void mk_sample_begin(mk_sample_space *space, uint32_t clip, double time, bool directions)
 {
     const mk_sampler_def *def = &space->sampler->def;

@@ -24,6 +24,9 @@ typedef struct mk_sample_space mk_sample_space;
 const mk_sampler *mk_sampler_create(mk_job *job, mk_pool *pool, const mk_sampler_def *def);
 mk_sample_space *mk_sample_space_create(mk_job *job, mk_pool *pool, const mk_sampler *sampler);
 
+// Whether some normals come from moving faces, or by other means far slower than the kernels.
+bool mk_has_slow_normals(const mk_sampler *sampler);
+
 // Fills each attribute that `out` has, which mk_surface_init made for all the slots. `clip` is an index into
 // the scene's clips, or MK_NONE for the default pose.
 void mk_sample(mk_sample_space *space, uint32_t clip, double time, const mk_surface *out);

@@ -9,12 +9,23 @@ static const float *at_key(const mk_curve *curve, const float *array, uint32_t k
 
 static void copy_key(const mk_curve *curve, uint32_t key, float *value)
 {
-    memcpy(value, at_key(curve, curve->values, key), curve->width * sizeof *value);
+    const float *from = at_key(curve, curve->values, key);
+    value[0] = from[0];
+    if (curve->width >= 3)
+        memcpy(value + 1, from + 1, 2 * sizeof *value);
+    if (curve->width == 4)
+        value[3] = from[3];
 }
 
 // The last key at or before `time`, or the first key.
 static uint32_t key_before(const mk_curve *curve, double time)
 {
+    // Keys are mostly evenly spaced.
+    uint32_t last = curve->key_count - 1;
+    double guess = (time - curve->times[0]) * last / ((double)curve->times[last] - curve->times[0]);
+    if (guess >= 0 && guess < last && curve->times[(uint32_t)guess] <= time &&
+        time < curve->times[(uint32_t)guess + 1])
+        return (uint32_t)guess;
     uint32_t low = 0;
     for (uint32_t count = curve->key_count; count > 1;) {
         uint32_t half = count / 2;

@@ -117,6 +117,11 @@ static void apply_tracks(mk_pose *pose, const mk_clip *clip, double time, bool o
             continue;
         }
         const mk_layer *layer = clip->layers.count > 0 ? &clip->layers.items[track->layer] : &only_layer;
+        if (layer->mode == MK_LAYER_REPLACE && track->component == MK_WHOLE) {
+            mk_curve_sample(&track->curve, time, destination(pose, track));
+            track++;
+            continue;
+        }
         layer_value sampled = {.track = track, .mode = layer->mode, .weight = layer->weight};
         if (layer->weight_curve.key_count > 0)
             mk_curve_sample(&layer->weight_curve, time, &sampled.weight);

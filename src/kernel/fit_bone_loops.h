@@ -183,13 +183,13 @@ KERNEL void solve_bone(const bone_solver *s, uint32_t index)
 // worst.
 KERNEL void reweigh(const bone_solver *s)
 {
-    const vfloat usual = splat(4 * s->fit->mean_square);
+    const vfloat usual = splat(3 * s->fit->mean_square);
     for (uint32_t p = 0; p < s->fit->point_count; p++) {
         float *at = s->samples[p].importance + s->lane;
         const vvec3 residual = load_vector(&s->scratch->residuals[p], s->lane);
         const vfloat square = dot3(residual, residual), excess = square / (square * splat(0.1f) + usual);
-        const vfloat wanted = splat(1.0f) + splat(2.0f) * excess * excess, importance = load(at);
-        store(at, importance + (wanted - importance) * splat(0.2f));
+        const vfloat wanted = splat(1.0f) + splat(4.0f) * excess * excess, importance = load(at);
+        store(at, importance + (wanted - importance) * splat(0.15f));
     }
 }
 

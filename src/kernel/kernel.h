@@ -77,6 +77,7 @@ enum {
 // From the source to what is decoded, at evenly spaced times.
 typedef struct mk_span_misses {
     mk_planes samples[MK_SPAN_SAMPLES];
+    size_t count;
     float bend_share, rounding;
 } mk_span_misses;
 

@@ -52,8 +52,7 @@ KERNEL float bound_span(const mk_span_misses *shared, size_t count, float *worst
     for (size_t i = 0; i < count; i += LANES) {
         vvec3 last = load3(&span.samples[0], i), step = last;
         vfloat peak = nan_to_infinity(dot3(last, last)), bend = splat(0.0f);
-#pragma GCC unroll 4
-        for (size_t k = 1; k < MK_SPAN_SAMPLES; k++) {
+        for (size_t k = 1; k < span.count; k++) {
             const vvec3 miss = load3(&span.samples[k], i), next_step = subtract3(miss, last);
             const vvec3 change = subtract3(next_step, step);
             peak = greater(nan_to_infinity(dot3(miss, miss)), peak);

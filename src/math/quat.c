@@ -15,21 +15,13 @@ mk_quat mk_quat_mul(mk_quat a, mk_quat b)
         a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w, a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
 }
 
-static double square_of(mk_quat q)
-{
-    return (double)q.x * q.x + (double)q.y * q.y + (double)q.z * q.z + (double)q.w * q.w;
-}
-
 static double length_of(mk_quat q)
 {
-    return sqrt(square_of(q));
+    return sqrt((double)q.x * q.x + (double)q.y * q.y + (double)q.z * q.z + (double)q.w * q.w);
 }
 
-mk_quat mk_quat_normalise(mk_quat q)
+mk_quat mk_quat_divided_by_length(mk_quat q)
 {
-    // Most are as near to it already as floats can be.
-    if (fabs(square_of(q) - 1) < FLT_EPSILON)
-        return q;
     double length = length_of(q);
     if (!(length > 0 && length <= DBL_MAX))
         return MK_QUAT_IDENTITY;

@@ -45,7 +45,14 @@ static inline mk_vec3 mk_rotate(mk_quat q, mk_vec3 v)
 }
 
 // Zero becomes the identity.
-mk_quat mk_quat_normalise(mk_quat q);
+mk_quat mk_quat_divided_by_length(mk_quat q);
+
+// Likewise. Most are unit already, to within the rounding of their own square.
+static inline mk_quat mk_quat_normalise(mk_quat q)
+{
+    return fabsf(mk_quat_dot(q, q) - 1) <= FLT_EPSILON ? q : mk_quat_divided_by_length(q);
+}
+
 // The short way round; `t` may lie outside 0 to 1.
 mk_quat mk_quat_slerp(mk_quat a, mk_quat b, float t);
 // The angle from one rotation to the other, in radians, accurate also when it is tiny.

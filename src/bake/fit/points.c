@@ -67,25 +67,28 @@ static void solve_unbounded(const candidates *found, blend *mix)
     uint32_t n = mix->count;
     for (uint32_t i = 0; i < n; i++) {
         x[i] = 1;
-        for (uint32_t j = 0; j < n; j++)
+        for (uint32_t j = i; j < n; j++)
             rows[i][j] = found->gram[mix->members[i]][mix->members[j]];
     }
-    for (uint32_t i = 0; i < n; i++)
+    // The matrix stays symmetric, so only its upper half is kept up; and the diagonal ends up inverted.
+    for (uint32_t i = 0; i < n; i++) {
+        rows[i][i] = 1 / rows[i][i];
         for (uint32_t below = i + 1; below < n; below++) {
-            double factor = rows[below][i] / rows[i][i];
-            for (uint32_t j = i + 1; j < n; j++)
+            double factor = rows[i][below] * rows[i][i];
+            for (uint32_t j = below; j < n; j++)
                 rows[below][j] -= factor * rows[i][j];
             x[below] -= factor * x[i];
         }
+    }
     for (uint32_t i = n; i-- > 0;) {
         for (uint32_t j = i + 1; j < n; j++)
             x[i] -= rows[i][j] * x[j];
-        x[i] /= rows[i][i];
+        x[i] *= rows[i][i];
         total += x[i];
     }
-    for (uint32_t i = 0; i < n; i++)
-        x[i] /= total;
     mix->error = 1 / total;
+    for (uint32_t i = 0; i < n; i++)
+        x[i] *= mix->error;
 }
 
 // Drops the lightest member until few enough are left, all of some weight.
@@ -105,6 +108,15 @@ static blend solve_blend(const candidates *found, blend mix)
     }
 }
 
+// Whether the error falls as some weight moves to another candidate.
+static bool can_help(const candidates *found, const blend *mix, uint32_t other)
+{
+    double slope = 0;
+    for (uint32_t i = 0; i < mix->count; i++)
+        slope += found->gram[other][mix->members[i]] * mix->weights[i];
+    return slope < mix->error;
+}
+
 static void solve_weights(mk_fitter *fitter, uint32_t index, float *probes)
 {
     mk_fit_point *point = &fitter->fit.points[index];
@@ -113,6 +125,8 @@ static void solve_weights(mk_fitter *fitter, uint32_t index, float *probes)
     fill_gram(fitter, index, &found);
     blend best = solve_blend(&found, (blend){.count = point->count, .members = {0, 1, 2, 3}});
     for (uint32_t other = point->count; other < found.count; other++) {
+        if (!can_help(&found, &best, other))
+            continue;
         blend mix = best;
         mix.members[mix.count++] = other;
         mix = solve_blend(&found, mix);

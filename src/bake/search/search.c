@@ -66,14 +66,6 @@ static uint64_t bytes_worth_trying(const design_search *s)
     return best == UINT64_MAX ? best : best + best / 8;
 }
 
-static bool try_design(design_search *s, const mk_design *design)
-{
-    mk_trial trial;
-    return mk_trial_begin(s->search, design, &trial) &&
-           mk_trial_estimate(s->search, &trial, bytes_worth_trying(s), smallest(s, true)) &&
-           MK_PUSH(s->search->job, s->search->plan->pool, &s->trials, trial);
-}
-
 // Where rounding takes little of the budget, a finer precision would save next to no frames. The trials from
 // `first` on differ only in precision.
 static bool is_needless(const design_search *s, uint32_t first, mk_precision precision)
@@ -85,6 +77,64 @@ static bool is_needless(const design_search *s, uint32_t first, mk_precision pre
             return true;
     }
     return false;
+}
+
+// Vertex mode with no rig.
+typedef struct design_family {
+    const mk_baked_rig *rig;
+    mk_tolerance tolerance;
+    mk_box offsets;
+} design_family;
+
+static bool begin_trial(const mk_search *search, const design_family *family, mk_precision precision,
+                        mk_trial *trial)
+{
+    const mk_bake_plan *plan = search->plan;
+    mk_design design;
+    return (family->rig ? mk_bone_design(search->job, plan->pool, plan, family->rig, precision,
+                                         family->tolerance, search->budget, &design)
+                        : mk_vertex_design(search->job, plan, precision, family->offsets, &design)) &&
+           mk_trial_begin(search, &design, trial);
+}
+
+// Of two precisions of one size, the later is taken only if it rounds clearly less.
+static bool weigh_rival(const design_search *s, const design_family *family, mk_precision precision,
+                        mk_trial *trial)
+{
+    const mk_search *search = s->search;
+    if (mk_trial_least_bytes(search, trial) > bytes_worth_trying(s))
+        return true;
+    if (!mk_trial_find_frame_error(search, trial))
+        return false;
+    if (trial->frame_error < search->budget / 5)
+        return true;
+    mk_trial rival;
+    if (!begin_trial(search, family, precision, &rival) || !mk_trial_find_frame_error(search, &rival))
+        return false;
+    if (rival.frame_error < trial->frame_error - search->budget / 20 ||
+        (trial->frame_error > search->budget && rival.frame_error < trial->frame_error))
+        *trial = rival;
+    return true;
+}
+
+static bool try_precisions(design_search *s, const design_family *family)
+{
+    const mk_search *search = s->search;
+    const mk_precision *precisions = s->precisions.items;
+    for (uint32_t i = 0, first = s->trials.count; i < s->precisions.count; i++) {
+        if (is_needless(s, first, precisions[i]))
+            continue;
+        // With its frames fixed, a design passes or fails by a hair, and costs little to try.
+        bool has_rival = !search->fixed_frames && i + 1 < s->precisions.count &&
+                         mk_texel_bytes(precisions[i + 1]) == mk_texel_bytes(precisions[i]);
+        mk_trial trial;
+        if (!begin_trial(search, family, precisions[i], &trial) ||
+            (has_rival && !weigh_rival(s, family, precisions[++i], &trial)) ||
+            !mk_trial_estimate(search, &trial, bytes_worth_trying(s), smallest(s, true)) ||
+            !MK_PUSH(search->job, search->plan->pool, &s->trials, trial))
+            return false;
+    }
+    return true;
 }
 
 // The range that offsets could have at any frame rate. Confirming a design gives it that of its own frames.
@@ -118,19 +168,11 @@ static bool widest_offsets(const mk_search *search, mk_box *range)
 static bool try_vertex_mode(design_search *s)
 {
     const mk_search *search = s->search;
-    mk_box range;
-    if (!(search->fixed_frames ? mk_offset_range(search->job, search->plan, &range)
-                               : widest_offsets(search, &range)))
-        return false;
-    for (uint32_t i = 0, first = s->trials.count; i < s->precisions.count; i++) {
-        if (is_needless(s, first, s->precisions.items[i]))
-            continue;
-        mk_design design;
-        if (!mk_vertex_design(search->job, search->plan, s->precisions.items[i], range, &design) ||
-            !try_design(s, &design))
-            return false;
-    }
-    return true;
+    const mk_bake_plan *plan = search->plan;
+    design_family family = {0};
+    return (search->fixed_frames ? mk_offset_range(search->job, plan, &family.offsets)
+                                 : widest_offsets(search, &family.offsets)) &&
+           try_precisions(s, &family);
 }
 
 static mk_tolerance tolerance_for(const mk_search *search, size_t share)
@@ -159,15 +201,8 @@ static bool try_rig(design_search *s, const mk_baked_rig *rig)
         mk_tolerance tolerance = tolerance_for(search, share);
         uint32_t misfits = count_misfits(rig, tolerance, NULL);
         uint64_t before = bytes_to_beat(s);
-        for (uint32_t i = 0, first = s->trials.count; misfits != last && i < s->precisions.count; i++) {
-            if (is_needless(s, first, s->precisions.items[i]))
-                continue;
-            mk_design design;
-            if (!mk_bone_design(search->job, search->plan->pool, search->plan, rig, s->precisions.items[i],
-                                tolerance, search->budget, &design) ||
-                !try_design(s, &design))
-                return false;
-        }
+        if (misfits != last && !try_precisions(s, &(design_family){.rig = rig, .tolerance = tolerance}))
+            return false;
         // A larger residue is only worth it while it pays for itself in frames.
         if (share > 0 && misfits != last && before != UINT64_MAX && bytes_to_beat(s) == before)
             break;
@@ -185,22 +220,40 @@ static uint32_t count_outliers(const mk_bone_fit *fit, double reach)
     return count;
 }
 
-// What the fitter's bones and the residue of the rest would take at 16 bits, at the best design's frames.
-static double guess_bytes(const design_search *s, const mk_bone_fit *fit, uint32_t outliers)
+// Whether bones in 8 bits have come so near to the budget that a closer fit might bring them within it.
+static bool may_take_8_bits(const design_search *s)
+{
+    for (const mk_trial *trial = s->trials.items; trial < s->trials.items + s->trials.count; trial++)
+        if (trial->design.skinning && trial->design.precision == MK_PRECISION_8BIT &&
+            trial->frame_error >= 0 && trial->frame_error < 1.25 * s->search->budget)
+            return true;
+    return false;
+}
+
+// By a guess at what that many bones and the residue of the outliers would take, at the best design's frames.
+static bool may_be_smallest(const design_search *s, const mk_bone_fit *fit, uint32_t bones, uint32_t outliers)
 {
     const mk_trial *best = smallest(s, true);
     double frames = best ? (double)mk_trial_frames(s->search, best) : fit->frames;
-    double table = 16.0 * fit->plan->slots.count + 8.0 * fit->subset.count;
-    return table + frames * (16.0 * mk_fitter_bone_count(fit->fitter) + 12.0 * outliers);
+    double table = fmax(16.0 * fit->plan->slots.count + 8.0 * fit->subset.count,
+                        best ? (double)best->design.table_bytes : 0);
+    double frame = (may_take_8_bits(s) ? 8.0 : 16.0) * bones + 12.0 * outliers;
+    return table + frames * frame < 1.2 * (double)bytes_of_interest(s);
 }
 
 static bool try_fitted_rig(design_search *s, const mk_bone_fit *fit)
 {
-    const mk_search *search = s->search;
+    mk_search *search = s->search;
     mk_pool *pool = search->plan->pool;
     mk_baked_rig *rig = MK_NEW(search->job, pool, mk_baked_rig, 1);
     return rig && mk_fitted_rig(search->job, pool, fit, rig) &&
-           mk_survey_rig(search->job, pool, search->plan, search->breakpoints, rig) && try_rig(s, rig);
+           mk_survey_rig(search->job, pool, search->plan, search->breakpoints, rig) &&
+           mk_add_test_slots(search, rig->survey.misfits, search->budget / 2) && try_rig(s, rig);
+}
+
+static uint32_t more_bones(uint32_t bones)
+{
+    return MK_MIN(bones + MK_MAX(bones * 2 / 5, 1), MOST_FITTED_BONES);
 }
 
 // Adds bones by about half at a time, and tries each rig that might be the smallest so far.
@@ -208,20 +261,20 @@ static bool try_bone_counts(design_search *s, mk_bone_fit *fit)
 {
     mk_job *job = s->search->job;
     double reach = MISFIT_SHARES[0] * s->search->budget;
+    uint32_t points = fit->subset.count;
     bool last = false;
-    for (uint32_t bones = 1; !last; bones = MK_MIN(bones + MK_MAX(bones * 2 / 5, 1), MOST_FITTED_BONES)) {
+    for (uint32_t bones = 1; !last && may_be_smallest(s, fit, bones, 0); bones = more_bones(bones)) {
+        // Only a fit that is near the budget is worth polishing.
         if (!mk_fitter_grow(job, fit->fitter, bones) ||
-            !mk_fitter_improve(job, fit->fitter, bones < 8 ? 2 : ROUNDS_A_STEP))
+            (count_outliers(fit, reach) <= points / 8 && !mk_fitter_improve(job, fit->fitter, ROUNDS_A_STEP)))
             return false;
-        uint32_t points = fit->subset.count, outliers = count_outliers(fit, reach);
-        double to_beat = (double)bytes_of_interest(s);
+        uint32_t outliers = count_outliers(fit, reach), found = mk_fitter_bone_count(fit->fitter);
         // Errors fall no faster than the bones grow in number.
         bool hopeless = bones >= 16 && count_outliers(fit, reach * MOST_FITTED_BONES / bones) > points / 2;
-        last = hopeless || guess_bytes(s, fit, 0) > 1.3 * to_beat || count_outliers(fit, reach / 2) == 0 ||
-               mk_fitter_bone_count(fit->fitter) < bones || bones == MOST_FITTED_BONES;
-        // While the residue far outweighs the bones, the next step will do better.
-        bool worth_trying = last || outliers <= 2 * bones;
-        if (worth_trying && outliers <= points / 2 && guess_bytes(s, fit, outliers) < 1.2 * to_beat &&
+        last = hopeless || count_outliers(fit, reach / 2) == 0 || found < bones || bones == MOST_FITTED_BONES;
+        // While there is much residue, the next step will do better.
+        bool worth_trying = last || outliers <= bones / 2 || !may_be_smallest(s, fit, more_bones(bones), 0);
+        if (worth_trying && outliers <= points / 2 && may_be_smallest(s, fit, found, outliers) &&
             !try_fitted_rig(s, fit))
             return false;
     }

@@ -11,7 +11,9 @@
 #include <string.h>
 
 enum {
-    FIRST_TEST_SLOTS = 512,
+    EVEN_TEST_SLOTS = 192,
+    TESTED_STRETCHES = 48, // each gives its eight outermost slots
+    ROUNDING_FRAMES = 384, // over all clips, at which the error on frames is estimated
     ADDED_TEST_SLOTS = 64, // after each failure
     // A step freezes everything between two frames, which is always harmless at this rate: see MK_JUMP_BLUR.
     HIGHEST_RATE = 2048,
@@ -19,6 +21,26 @@ enum {
     MOST_ALIGNED = 8,            // multiples and fractions of a clip's own rate that are tried
     BEST_ERROR_FRAMES = 1 << 15,
 };
+
+// Slots that follow the same bones are neighbours, and the outermost of those stray furthest.
+static void choose_test_slots(const mk_bake_plan *plan, bool *is_test_slot)
+{
+    uint64_t count = plan->slots.count;
+    for (uint64_t i = 0; i < EVEN_TEST_SLOTS; i++)
+        is_test_slot[i * count / EVEN_TEST_SLOTS] = true;
+    for (uint64_t stretch = 0; stretch < TESTED_STRETCHES; stretch++) {
+        for (unsigned corner = 0; corner < 8; corner++) {
+            mk_vec3 outwards = mk_box_corner((mk_box){{-1, -1, -1}, {1, 1, 1}}, corner);
+            uint64_t outermost = stretch * count / TESTED_STRETCHES;
+            for (uint64_t slot = outermost; slot < (stretch + 1) * count / TESTED_STRETCHES; slot++)
+                if (mk_dot(mk_sub(mk_planes_get(plan->first.position, slot),
+                                  mk_planes_get(plan->first.position, outermost)),
+                           outwards) > 0)
+                    outermost = slot;
+            is_test_slot[outermost] = true;
+        }
+    }
+}
 
 bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_search *search)
 {
@@ -39,8 +61,7 @@ bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_se
         if (!mk_find_breakpoints(job, plan->pool, plan->scene, &plan->clips[c], &breakpoints[c]) ||
             !mk_cut_fast_motion(job, plan->pool, plan->scene, &plan->clips[c], &breakpoints[c]))
             return false;
-    for (uint64_t i = 0; i < FIRST_TEST_SLOTS; i++)
-        search->is_test_slot[i * plan->slots.count / FIRST_TEST_SLOTS] = true;
+    choose_test_slots(plan, search->is_test_slot);
     return mk_subset_of(job, plan->pool, plan, search->is_test_slot, &search->test_slots);
 }
 
@@ -54,11 +75,20 @@ static void count_bytes(const mk_search *search, mk_trial *trial)
     trial->bytes = trial->design.table_bytes + mk_trial_frames(search, trial) * trial->design.frame_bytes;
 }
 
+uint64_t mk_trial_least_bytes(const mk_search *search, const mk_trial *trial)
+{
+    uint64_t frames = 0;
+    for (uint32_t c = 0; c < search->plan->clip_count; c++)
+        frames += MK_MIN(trial->clips[c].frame_count, search->fixed_frames ? UINT32_MAX : 2);
+    return trial->design.table_bytes + frames * trial->design.frame_bytes;
+}
+
 bool mk_trial_begin(const mk_search *search, const mk_design *design, mk_trial *trial)
 {
     const mk_bake_plan *plan = search->plan;
     *trial = (mk_trial){
         .design = *design,
+        .frame_error = -1,
         .clips = MK_COPY(search->job, search->plan->pool, mk_manifest_clip, plan->clips, plan->clip_count)};
     if (!trial->clips)
         return false;
@@ -71,6 +101,7 @@ typedef struct clip_search {
     const mk_search *search;
     const mk_design *design;
     uint32_t index;
+    mk_measure_depth depth;
     uint32_t own_gaps, most_gaps;
     mk_manifest_clip best; // the fewest frames that have passed
     bool found;
@@ -118,6 +149,7 @@ static bool try_gaps(clip_search *s, uint32_t gaps)
                                   .clip = s->index,
                                   .frames = &clip,
                                   .breakpoints = &search->breakpoints[s->index],
+                                  .depth = s->depth,
                                   .give_up = search->budget};
     if (mk_job_failed(search->job) || !with_gaps(s, gaps, &clip) ||
         !measure_test_slots(search, request, &error) || error > search->budget)
@@ -166,16 +198,31 @@ static void find_frames(clip_search *s, uint32_t least, uint32_t guess)
     }
 }
 
-static bool worst_at_own_frames(const mk_search *search, const mk_design *design, bool between, double *error)
+// Rounding, and where keys fall between frames, make the error rise and fall from one count to the next. So
+// some below the one that bisection found may pass too.
+static void try_fewer_frames(clip_search *s, const mk_manifest_clip *clip)
 {
-    *error = 0;
-    for (uint32_t c = 0; c < search->plan->clip_count; c++) {
-        mk_measure_request request = {.design = design,
-                                      .clip = c,
-                                      .frames = &search->plan->clips[c],
-                                      .breakpoints = between ? &search->breakpoints[c] : NULL};
-        if (!measure_test_slots(search, request, error))
+    uint32_t gaps = clip->frame_count - 1;
+    for (uint32_t fewer = gaps - gaps / 4; fewer < gaps && !try_gaps(s, fewer); fewer += 1 + gaps / 64) {
+    }
+}
+
+bool mk_trial_find_frame_error(const mk_search *search, mk_trial *trial)
+{
+    const mk_bake_plan *plan = search->plan;
+    if (trial->frame_error >= 0)
+        return true;
+    uint64_t stride = (plan->frame_count + ROUNDING_FRAMES - 1) / ROUNDING_FRAMES;
+    for (uint32_t c = 0; c < plan->clip_count; c++) {
+        mk_manifest_clip clip = plan->clips[c];
+        clip.frame_count = (uint32_t)((clip.frame_count - 1 + stride - 1) / stride) + 1;
+        clip.step_count = 0;
+        mk_measurement found;
+        mk_measure_request request = {
+            .design = &trial->design, .subset = &search->test_slots, .clip = c, .frames = &clip};
+        if (!mk_measure(search->job, plan, &request, &found))
             return false;
+        trial->frame_error = fmax(trial->frame_error, found.error);
     }
     return true;
 }
@@ -186,7 +233,17 @@ bool mk_trial_rule_out(const mk_search *search, mk_trial *trial)
     memcpy(trial->clips, plan->clips, plan->clip_count * sizeof *trial->clips);
     trial->state = MK_TRIAL_UNFIT;
     count_bytes(search, trial);
-    return !mk_job_failed(search->job) && worst_at_own_frames(search, &trial->design, true, &trial->error);
+    trial->error = fmax(trial->frame_error, 0);
+    bool settled = trial->error > search->budget && !search->fixed_frames;
+    for (uint32_t c = 0; !settled && c < plan->clip_count; c++) {
+        mk_measure_request request = {.design = &trial->design,
+                                      .clip = c,
+                                      .frames = &plan->clips[c],
+                                      .breakpoints = &search->breakpoints[c]};
+        if (mk_job_failed(search->job) || !measure_test_slots(search, request, &trial->error))
+            return false;
+    }
+    return !mk_job_failed(search->job);
 }
 
 bool mk_trial_estimate(const mk_search *search, mk_trial *trial, uint64_t most_bytes, const mk_trial *similar)
@@ -198,7 +255,7 @@ bool mk_trial_estimate(const mk_search *search, mk_trial *trial, uint64_t most_b
     count_bytes(search, trial);
     if (trial->bytes > most_bytes)
         return true;
-    if (!worst_at_own_frames(search, &trial->design, false, &trial->frame_error))
+    if (!mk_trial_find_frame_error(search, trial))
         return false;
     if (trial->frame_error > search->budget)
         return mk_trial_rule_out(search, trial);
@@ -223,7 +280,7 @@ bool mk_trial_estimate(const mk_search *search, mk_trial *trial, uint64_t most_b
     return !mk_job_failed(search->job);
 }
 
-static bool add_test_slots(mk_search *search, const float *errors)
+bool mk_add_test_slots(mk_search *search, const float *errors, double least)
 {
     const mk_bake_plan *plan = search->plan;
     // The worst of each stretch of slots, so that they are not all neighbours.
@@ -231,7 +288,7 @@ static bool add_test_slots(mk_search *search, const float *errors)
         uint64_t worst = group * plan->slots.count / ADDED_TEST_SLOTS;
         for (uint64_t slot = worst; slot < (group + 1) * plan->slots.count / ADDED_TEST_SLOTS; slot++)
             worst = errors[slot] > errors[worst] ? slot : worst;
-        search->is_test_slot[worst] |= errors[worst] > 0.9 * search->budget;
+        search->is_test_slot[worst] |= errors[worst] > least;
     }
     return mk_subset_of(search->job, plan->pool, plan, search->is_test_slot, &search->test_slots);
 }
@@ -267,7 +324,16 @@ static bool confirm_clip(mk_search *search, mk_trial *trial, uint32_t index, flo
                                   .breakpoints = &search->breakpoints[index],
                                   .depth = skip ? MK_MEASURE_BOUNDS : MK_MEASURE_ALL,
                                   .slot_errors = errors};
-    for (uint32_t failures = 0;; failures++) {
+    clip_search fewer = begin_clip(search, &trial->design, index);
+    fewer.depth = MK_MEASURE_POSITIONS;
+    if (!search->fixed_frames && trial->design.skinning)
+        try_fewer_frames(&fewer, clip);
+    if (fewer.found)
+        *clip = fewer.best;
+    // Slow normals wait until the positions have passed.
+    if (search->budget > 0 && mk_has_slow_normals(plan->sampler))
+        request.depth = MK_MEASURE_POSITIONS;
+    for (uint32_t failures = 0;;) {
         mk_measurement found;
         memset(errors, 0, all.count * sizeof *errors);
         if (!mk_measure(search->job, plan, &request, &found))
@@ -275,14 +341,19 @@ static bool confirm_clip(mk_search *search, mk_trial *trial, uint32_t index, flo
         clip->max_error = found.error;
         clip->normal_error = found.normal_error;
         clip->bounds = found.bounds;
-        if (search->budget == 0 || found.error <= search->budget)
-            break;
+        if (search->budget == 0 || found.error <= search->budget) {
+            if (request.depth != MK_MEASURE_POSITIONS)
+                break;
+            request.depth = MK_MEASURE_ALL;
+            continue;
+        }
         search->worst_times[index] = found.worst_time;
         clip_search s = begin_clip(search, &trial->design, index);
-        if (!add_test_slots(search, errors))
+        s.depth = MK_MEASURE_POSITIONS;
+        if (!mk_add_test_slots(search, errors, 0.9 * search->budget))
             return false;
         if (!search->fixed_frames && s.own_gaps > 0)
-            find_frames(&s, clip->frame_count + clip->frame_count / 16 * failures, clip->frame_count);
+            find_frames(&s, clip->frame_count + clip->frame_count / 16 * failures++, clip->frame_count);
         if (!s.found)
             return mk_trial_rule_out(search, trial);
         *clip = s.best;
@@ -337,7 +408,8 @@ bool mk_trial_best_error(const mk_search *search, const mk_trial *trial, mk_best
                                       .subset = times > 1 ? &search->test_slots : &all,
                                       .clip = c,
                                       .frames = &clip,
-                                      .breakpoints = &search->breakpoints[c]};
+                                      .breakpoints = &search->breakpoints[c],
+                                      .depth = MK_MEASURE_POSITIONS};
         if (!with_gaps(&s, (uint32_t)(times * s.own_gaps), &clip) ||
             !mk_measure(search->job, search->plan, &request, &found))
             return false;

@@ -10,8 +10,8 @@ typedef struct bone_replay {
     mk_planes entries;      // room for one frame of the bone texture
     mk_bone_key *keys[2];   // at the even and the odd frame
     mk_affine *bones;       // between them, to canonical space
-    mk_skin_task skin;      // from the rest pose
-    mk_surface unskinned;   // room for that with its residue
+    mk_slot_skinner skinner;
+    mk_surface unskinned; // room for the rest pose with its residue
 } bone_replay;
 
 static void round_entries(const mk_replay *replay, mk_planes entries, size_t frames)
@@ -28,8 +28,8 @@ static bool begin(mk_job *job, mk_pool *pool, mk_replay *replays, uint32_t count
     size_t bones = design->bones.count;
     bone_replay shared = {0};
     mk_affine_invert(&plan->from_gltf, &shared.to_gltf);
-    if (!mk_binding_skin_task(job, pool, &design->skinning->binding, replays->subset, replays->normals,
-                              &shared.skin))
+    if (!mk_slot_skinner_init(job, pool, &design->skinning->binding, replays->subset, replays->normals,
+                              &shared.skinner))
         return false;
     if (mk_bones_may_vanish(&design->bones)) {
         if (!mk_design_bone_entries(job, pool, plan, design, replays->clip, replays->frames,
@@ -46,7 +46,7 @@ static bool begin(mk_job *job, mk_pool *pool, mk_replay *replays, uint32_t count
             return false;
         own->keys[0] = MK_NEW(job, pool, mk_bone_key, bones);
         own->keys[1] = MK_NEW(job, pool, mk_bone_key, bones);
-        own->bones = MK_NEW(job, pool, mk_affine, bones);
+        own->bones = MK_NEW(job, pool, mk_affine, bones + 1);
     }
     return !mk_job_failed(job);
 }
@@ -74,7 +74,7 @@ static void store_bones(const mk_replay *replay, uint32_t frame)
 
 static void add_rest_pose(const mk_replay *replay, const mk_surface *residue)
 {
-    const mk_surface *rest = &((const bone_replay *)replay->state)->skin.in;
+    const mk_surface *rest = &((const bone_replay *)replay->state)->skinner.rest;
     for (uint32_t i = 0; i < replay->subset->count; i++) {
         bool has_residue = replay->design->skinning->has_residue[mk_subset_slot(replay->subset, i)];
         mk_vec3 offset = has_residue ? mk_planes_get(residue->position, i) : mk_v3(0, 0, 0);
@@ -122,14 +122,12 @@ static void play(const mk_replay *replay, mk_cursor cursor, const mk_surface *ou
         mk_affine matrix = mk_bone_between(&from[bone], &to[bone], cursor.blend, binding->pivots[bone]);
         own->bones[bone] = mk_affine_mul(&own->to_gltf, &matrix);
     }
-    mk_skin_task task = own->skin;
-    task.palette = (const float *)own->bones;
-    task.out = *out;
+    mk_surface in = own->skinner.rest;
     if (replay->design->stored_slots > 0) {
-        task.in = out->normal.axis[0] ? own->unskinned : (mk_surface){.position = own->unskinned.position};
-        mk_mix_stored(replay, cursor, &task.in);
+        in = out->normal.axis[0] ? own->unskinned : (mk_surface){.position = own->unskinned.position};
+        mk_mix_stored(replay, cursor, &in);
     }
-    replay->plan->kernels->skin(&task);
+    mk_skin_slots(&own->skinner, replay->plan->kernels, own->bones, &in, out);
     if (out->normal.axis[0] && mk_bones_may_vanish(&replay->design->bones))
         clear_vanished_normals(replay, out->normal);
 }

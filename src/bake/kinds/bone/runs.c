@@ -1,5 +1,7 @@
-// A run's bones are the union of its slots', each weighing nothing where a slot lacks it. Slots of fitted
-// rigs seldom have just their neighbours' bones, and a vector takes as long for one slot as for many.
+// The kernel skins runs of slots that follow the same bones. A vector takes as long for one slot as for many,
+// so short runs are joined, each bone weighing nothing where a slot lacks it. Where neighbours share too few
+// bones even for that, as with a fitted rig, slots go one at a time, and a vector holds a column of their
+// matrix.
 #include "bake/kinds/bone/runs.h"
 
 // A run takes in a slot that brings other bones only while it has fewer slots than this, and gets no more
@@ -8,6 +10,8 @@ enum {
     SHORT_RUN = MK_KERNEL_SLACK,
     MOST_JOINED_BONES = 16
 };
+
+static const double MOST_RUN_BONES_A_SLOT = 0.5;
 
 typedef struct run_maker {
     const mk_binding *binding;
@@ -67,7 +71,7 @@ static bool add_weights(mk_job *job, mk_pool *pool, run_maker *m, uint32_t first
     return true;
 }
 
-static bool find_runs(mk_job *job, mk_pool *pool, run_maker *m, mk_skin_task *task)
+static bool find_runs(mk_job *job, mk_pool *pool, run_maker *m, mk_slot_skinner *skinner)
 {
     MK_ARRAY(mk_skin_run) runs = {0};
     for (uint32_t first = 0; first < m->subset->count; first += runs.items[runs.count - 1].vertex_count) {
@@ -87,23 +91,70 @@ static bool find_runs(mk_job *job, mk_pool *pool, run_maker *m, mk_skin_task *ta
         bones += run->bone_count;
         weights += (size_t)(run->bone_count - 1) * run->vertex_count;
     }
-    task->runs = runs.items;
-    task->run_count = runs.count;
+    skinner->runs = m->bones.count < m->subset->count * MOST_RUN_BONES_A_SLOT ? runs.items : NULL;
+    skinner->run_count = runs.count;
     return true;
 }
 
-bool mk_binding_skin_task(mk_job *job, mk_pool *pool, const mk_binding *binding, const mk_subset *subset,
-                          bool normals, mk_skin_task *task)
+bool mk_slot_skinner_init(mk_job *job, mk_pool *pool, const mk_binding *binding, const mk_subset *subset,
+                          bool normals, mk_slot_skinner *skinner)
 {
-    *task = (mk_skin_task){0};
+    *skinner = (mk_slot_skinner){.binding = binding, .subset = subset};
     run_maker m = {
         .binding = binding, .subset = subset, .places = MK_NEW(job, pool, uint32_t, binding->bone_count)};
-    if (!m.places || !mk_surface_init(job, pool, &task->in, subset->count, normals, false))
+    if (!m.places || !mk_surface_init(job, pool, &skinner->rest, subset->count, normals, false))
         return false;
     for (uint32_t i = 0; i < subset->count; i++) {
-        mk_planes_set(task->in.position, i, binding->rest[mk_subset_slot(subset, i)]);
+        mk_planes_set(skinner->rest.position, i, binding->rest[mk_subset_slot(subset, i)]);
         if (normals)
-            mk_planes_set(task->in.normal, i, binding->normals[mk_subset_slot(subset, i)]);
+            mk_planes_set(skinner->rest.normal, i, binding->normals[mk_subset_slot(subset, i)]);
     }
-    return find_runs(job, pool, &m, task);
+    return find_runs(job, pool, &m, skinner);
+}
+
+typedef float column __attribute__((vector_size(4 * sizeof(float))));
+
+// Its last lane is whatever follows.
+static column load_column(const mk_affine *bone, size_t index)
+{
+    column value;
+    memcpy(&value, (const char *)bone + index * sizeof(mk_vec3), sizeof value);
+    return value;
+}
+
+static mk_vec3 vector_of(column value)
+{
+    return mk_v3(value[0], value[1], value[2]);
+}
+
+static void skin_singly(const mk_slot_skinner *skinner, const mk_affine *bones, mk_surface in, mk_surface out)
+{
+    const mk_binding *binding = skinner->binding;
+    for (uint32_t i = 0; i < skinner->subset->count; i++) {
+        uint32_t slot = mk_subset_slot(skinner->subset, i);
+        column x = {0}, y = {0}, z = {0}, translation = {0};
+        for (uint32_t k = binding->starts[slot]; k < binding->starts[slot + 1]; k++) {
+            mk_influence influence = binding->influences[k];
+            x += load_column(&bones[influence.joint], 0) * influence.weight;
+            y += load_column(&bones[influence.joint], 1) * influence.weight;
+            z += load_column(&bones[influence.joint], 2) * influence.weight;
+            translation += load_column(&bones[influence.joint], 3) * influence.weight;
+        }
+        mk_vec3 rest = mk_planes_get(in.position, i);
+        mk_planes_set(out.position, i, vector_of(x * rest.x + y * rest.y + z * rest.z + translation));
+        if (!out.normal.axis[0])
+            continue;
+        mk_affine turn =
+            mk_affine_for_normals(&(mk_affine){.x = vector_of(x), .y = vector_of(y), .z = vector_of(z)});
+        mk_planes_set(out.normal, i, mk_affine_vector(&turn, mk_planes_get(in.normal, i)));
+    }
+}
+
+void mk_skin_slots(const mk_slot_skinner *skinner, const mk_kernels *kernels, const mk_affine *bones,
+                   const mk_surface *in, const mk_surface *out)
+{
+    if (skinner->runs)
+        kernels->skin(&(mk_skin_task){skinner->runs, skinner->run_count, (const float *)bones, *in, *out});
+    else
+        skin_singly(skinner, bones, *in, *out);
 }
