@@ -24,6 +24,7 @@ class Run:
     peak_bytes: int
     written_bytes: int
     output: str
+    cpu_seconds: float
 
     def __str__(self) -> str:
         wrote = f", wrote {megabytes(self.written_bytes)}" if self.written_bytes else ""
@@ -56,7 +57,7 @@ def run_once(command: Command, out: Path) -> Run:
         if out.is_dir():
             shutil.rmtree(out)
         out.unlink(missing_ok=True)
-        return Run(seconds, usage.ru_maxrss * 1024, written, output.read())
+        return Run(seconds, usage.ru_maxrss * 1024, written, output.read(), usage.ru_utime + usage.ru_stime)
 
 
 def best_of_each(commands: Sequence[Command], out: Path, rounds: int) -> list[Run]:

@@ -8,7 +8,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from cloth import write_cloth
 from measure import Command, Failed, Run, Table, best_of_each, duration, megabytes, run_once
+from release import FIRST_RELEASE, build_release
 
 HERE = Path(__file__).resolve().parent
 CORPUS = Path(os.environ.get("MESHKILN_SHARED", HERE.parent.parent / "shared")) / "corpus"
@@ -162,6 +164,30 @@ class Bench:
         else:
             self.table.skip("a cloth cache under an error budget", f"{flag} is absent")
 
+    def against_first_release(self, old: Path, model: Path, flags: Command, budget: str, rounds: int) -> None:
+        command = self.bake(model, *flags, "--no-preview", "--json", "--max-error", budget)
+        ours, theirs = best_of_each([command, [old, *command[1:]]], self.out, rounds)
+        name = f"{model.name}, `--max-error {budget}`: speed of the search"
+        times = f"{duration(ours.cpu_seconds)} of CPU", f"{FIRST_RELEASE}: {duration(theirs.cpu_seconds)}"
+        self.table.at_least(name, *times, theirs.cpu_seconds / ours.cpu_seconds, 5)
+        size, old_size = (json.loads(run.output)["texture_bytes"] for run in (ours, theirs))
+        sizes = f"{size / 1e3:,.0f} kB", f"{FIRST_RELEASE}: {old_size / 1e3:,.0f} kB"
+        self.table.at_most("the same: textures", *sizes, size / old_size, 1.05)
+
+    def search(self) -> None:
+        old = build_release(FIRST_RELEASE, self.build)
+        if not old:
+            self.table.skip("the search", f"commit {FIRST_RELEASE} is not in this checkout's history")
+            return
+        knight, flag = CORPUS / "outfit/2_kaykit/Knight.glb", CORPUS / "cache/flag.obj"
+        cloth = write_cloth(self.scratch)
+        for model, budget, rounds in ((knight, "0.1%", 2), (flag, "10mm", 3), (cloth, "10mm", 1)):
+            flags: Command = [] if model == knight else ["--cache", model.with_suffix(".pc2")]
+            if model.exists():
+                self.against_first_release(old, model, flags, budget, rounds)
+            else:
+                self.table.skip(f"the search on {model.name}", f"{model} is absent")
+
 
 SECTIONS: list[Callable[[Bench], None]] = [
     Bench.uncompressed,
@@ -173,6 +199,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.static,
     Bench.webassembly,
     Bench.budgets,
+    Bench.search,
 ]
 
 

@@ -34,8 +34,8 @@ KERNEL void fit_probe(const mk_fit_state *fit, uint32_t point, uint32_t block, f
     }
 }
 
-KERNEL void fit_gram(const mk_fit_state *fit, uint32_t point, const uint32_t *bones, uint32_t count,
-                     mk_fit_gram gram)
+INLINE void sum_products(const mk_fit_state *fit, uint32_t point, const uint32_t *bones, uint32_t count,
+                         mk_fit_gram gram)
 {
     _Alignas(sizeof(fit_row)) fit_row sums[MK_FIT_CANDIDATES * (MK_FIT_CANDIDATES + 1) / 2];
     const vvec3 rest = splat3(fit->points[point].rest);
@@ -46,9 +46,11 @@ KERNEL void fit_gram(const mk_fit_state *fit, uint32_t point, const uint32_t *bo
             const mk_fit_sample *sample = &fit->samples[mk_fit_sample_index(fit, block, point)];
             const vvec3 position = load_vector(&sample->position, lane);
             vvec3 misses[MK_FIT_CANDIDATES];
+#pragma GCC unroll 8
             for (size_t i = 0, pair = 0; i < count; i++) {
                 misses[i] = subtract3(move_by(mk_fit_bone_at(fit, block, bones[i]), lane, rest), position);
                 const vvec3 weighted = scale3(misses[i], load(sample->importance + lane));
+#pragma GCC unroll 8
                 for (size_t j = 0; j <= i; j++, pair++)
                     store(sums[pair] + lane, load(sums[pair] + lane) + dot3(weighted, misses[j]));
             }
@@ -57,6 +59,29 @@ KERNEL void fit_gram(const mk_fit_state *fit, uint32_t point, const uint32_t *bo
     for (size_t i = 0, pair = 0; i < count; i++)
         for (size_t j = 0; j <= i; j++, pair++)
             gram[i][j] = gram[j][i] = sum_of_row(sums[pair]);
+}
+
+// A point's blocks lie too far apart for the processor to see what comes next.
+INLINE void prefetch_point(const mk_fit_state *fit, uint32_t point)
+{
+    for (uint32_t block = 0; point < fit->point_count && block < fit->block_count; block++) {
+        const size_t at = mk_fit_sample_index(fit, block, point);
+        for (size_t offset = 0; offset < sizeof(mk_fit_sample); offset += sizeof(fit_row))
+            __builtin_prefetch((const char *)&fit->samples[at] + offset);
+        for (size_t offset = 0; offset < sizeof(mk_fit_vector); offset += sizeof(fit_row))
+            __builtin_prefetch((const char *)&fit->normals[at] + offset);
+    }
+}
+
+// With a constant count, the usual one compiles to straight code.
+KERNEL void fit_gram(const mk_fit_state *fit, uint32_t point, const uint32_t *bones, uint32_t count,
+                     mk_fit_gram gram)
+{
+    prefetch_point(fit, point + 1);
+    if (count == MK_FIT_CANDIDATES)
+        sum_products(fit, point, bones, MK_FIT_CANDIDATES, gram);
+    else
+        sum_products(fit, point, bones, count, gram);
 }
 
 INLINE vvec3 apply_transposed(const vmatrix *m, vvec3 v)

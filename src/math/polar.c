@@ -82,12 +82,6 @@ static mk_quat largest_eigenvector(const eigensystem *system)
     return eigenvector(system, best);
 }
 
-mk_quat mk_nearest_rotation(const mk_affine *m, mk_quat previous)
-{
-    eigensystem system = solve(m, previous, 1e-5);
-    return largest_eigenvector(&system);
-}
-
 // As nearly every bone is.
 static bool is_rotation(const mk_affine *m)
 {

@@ -4,10 +4,6 @@
 
 #include "math/affine.h"
 
-// The rotation R that makes the trace of transpose(R) * m largest: for a covariance of points, the one that
-// fits them best. Where several do as well, it is the nearest to `previous`.
-mk_quat mk_nearest_rotation(const mk_affine *m, mk_quat previous);
-
 // m = rotation * stretch, with a symmetric stretch.
 typedef struct mk_polar {
     mk_quat rotation;

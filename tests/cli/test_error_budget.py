@@ -114,3 +114,12 @@ def test_a_search_that_the_limit_on_frames_stops_names_it(meshkiln, tmp_path):
     assert frames > 40
     refusal = meshkiln(*words, "--limit-frames", 35, status=1).stderr
     assert "limit of 35 frames; --limit-frames raises it" in refusal
+
+
+def test_a_search_is_the_same_on_any_threads_and_instruction_set(meshkiln, tmp_path):
+    def files(model, *flags):
+        meshkiln("bake", *model, "--max-error", "4mm", *flags, *QUICK)
+        return {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+
+    for model in cloth(tmp_path, side=8, frames=40), [tentacle(tmp_path / "m.gltf", vertices=900)]:
+        assert files(model, "--threads", 1, "--instructions", "scalar") == files(model, "--threads", 3)

@@ -32,24 +32,11 @@ static void a_mirror_keeps_the_previous_rotation(void **state)
     }
 }
 
-static void the_nearest_rotation_of_a_flat_covariance_is_no_mirror(void **state)
-{
-    (void)state;
-    uint64_t seed = 3;
-    for (int i = 0; i < 100; i++) {
-        mk_transform given = {.rotation = random_rotation(&seed), .scale = {2, 1, -0.01f}};
-        mk_affine m = mk_affine_from_transform(&given);
-        assert_near(mk_quat_angle_between(mk_nearest_rotation(&m, MK_QUAT_IDENTITY), given.rotation), 0,
-                    1e-3);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_matrix_splits_and_joins_again),
         cmocka_unit_test(a_mirror_keeps_the_previous_rotation),
-        cmocka_unit_test(the_nearest_rotation_of_a_flat_covariance_is_no_mirror),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

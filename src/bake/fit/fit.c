@@ -224,16 +224,30 @@ mk_rigid mk_fitter_bone(const mk_fitter *fitter, uint32_t frame, uint32_t bone)
     return (mk_rigid){{axis.x, axis.y, axis.z, found->w[lane]}, get_lane(&found->translation, lane)};
 }
 
-bool mk_fitter_follow(mk_job *job, mk_fitter *other, const mk_fitter *learnt, const uint32_t *similar)
+// About its centre, and between the frames at either side of `frame`.
+static mk_rigid bone_between(const mk_fitter *fitter, double frame, uint32_t bone, mk_vec3 centre)
+{
+    uint32_t before = (uint32_t)frame;
+    float share = (float)(frame - before);
+    mk_rigid a = mk_fitter_bone(fitter, before, bone);
+    mk_rigid b = mk_fitter_bone(fitter, MK_MIN(before + 1, fitter->frame_count - 1), bone);
+    mk_quat rotation = mk_quat_slerp(a.rotation, b.rotation, share);
+    mk_vec3 place = mk_lerp(mk_add(mk_rotate(a.rotation, centre), a.translation),
+                            mk_add(mk_rotate(b.rotation, centre), b.translation), share);
+    return (mk_rigid){rotation, mk_sub(place, mk_rotate(rotation, centre))};
+}
+
+bool mk_fitter_follow(mk_job *job, mk_fitter *other, const mk_fitter *learnt, const double *similar)
 {
     mk_fit_state *fit = &other->fit;
     other->size = learnt->size;
     fit->bone_count = learnt->fit.bone_count;
     fit->mean_square = learnt->fit.mean_square;
     memcpy(fit->points, learnt->fit.points, fit->point_count * sizeof *fit->points);
+    mk_fit_list_members(fit);
     for (uint32_t place = 0; place < place_count(fit); place++)
         for (uint32_t bone = 0; bone < fit->bone_count; bone++)
-            set_bone(fit, place, bone, mk_fitter_bone(learnt, similar[place % other->frame_count], bone));
-    mk_fit_list_members(fit);
+            set_bone(fit, place, bone,
+                     bone_between(learnt, similar[place % other->frame_count], bone, fit->centres[bone]));
     return mk_fit_solve_bones(job, other, SWEEPS_TO_FOLLOW);
 }

@@ -31,7 +31,8 @@ const mk_fit_point *mk_fitter_points(const mk_fitter *fitter);
 mk_rigid mk_fitter_bone(const mk_fitter *fitter, uint32_t frame, uint32_t bone);
 
 // For frames that the weights were not learnt from. `other` has as many points, and its own frames; it takes
-// `learnt`'s weights and solves for bones only, starting frame f from `learnt`'s frame similar[f].
-bool mk_fitter_follow(mk_job *job, mk_fitter *other, const mk_fitter *learnt, const uint32_t *similar);
+// `learnt`'s weights and solves for bones only, starting frame f from `learnt`'s frame similar[f], which need
+// not be whole.
+bool mk_fitter_follow(mk_job *job, mk_fitter *other, const mk_fitter *learnt, const double *similar);
 
 #endif

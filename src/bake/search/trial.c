@@ -6,64 +6,17 @@
 
 #include "bake/kinds/vertex/vertex.h"
 #include "bake/timeline.h"
-#include "bake/turns.h"
 
 #include <string.h>
 
 enum {
-    EVEN_TEST_SLOTS = 192,
-    TESTED_STRETCHES = 48, // each gives its eight outermost slots
     ROUNDING_FRAMES = 384, // over all clips, at which the error on frames is estimated
-    ADDED_TEST_SLOTS = 64, // after each failure
     // A step freezes everything between two frames, which is always harmless at this rate: see MK_JUMP_BLUR.
     HIGHEST_RATE = 2048,
     MOST_BONE_ENTRIES = 1 << 24, // in one clip
     MOST_ALIGNED = 8,            // multiples and fractions of a clip's own rate that are tried
     BEST_ERROR_FRAMES = 1 << 15,
 };
-
-// Slots that follow the same bones are neighbours, and the outermost of those stray furthest.
-static void choose_test_slots(const mk_bake_plan *plan, bool *is_test_slot)
-{
-    uint64_t count = plan->slots.count;
-    for (uint64_t i = 0; i < EVEN_TEST_SLOTS; i++)
-        is_test_slot[i * count / EVEN_TEST_SLOTS] = true;
-    for (uint64_t stretch = 0; stretch < TESTED_STRETCHES; stretch++) {
-        for (unsigned corner = 0; corner < 8; corner++) {
-            mk_vec3 outwards = mk_box_corner((mk_box){{-1, -1, -1}, {1, 1, 1}}, corner);
-            uint64_t outermost = stretch * count / TESTED_STRETCHES;
-            for (uint64_t slot = outermost; slot < (stretch + 1) * count / TESTED_STRETCHES; slot++)
-                if (mk_dot(mk_sub(mk_planes_get(plan->first.position, slot),
-                                  mk_planes_get(plan->first.position, outermost)),
-                           outwards) > 0)
-                    outermost = slot;
-            is_test_slot[outermost] = true;
-        }
-    }
-}
-
-bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_search *search)
-{
-    const mk_bake_options *options = plan->options;
-    mk_breakpoints *breakpoints = MK_NEW(job, plan->pool, mk_breakpoints, plan->clip_count);
-    *search = (mk_search){.job = job,
-                          .plan = plan,
-                          .budget = budget,
-                          .most_bytes = UINT64_MAX,
-                          .fixed_frames =
-                              budget == 0 || options->frame_rate > 0 || options->frames || options->skip,
-                          .breakpoints = breakpoints,
-                          .worst_times = MK_NEW(job, plan->pool, double, plan->clip_count),
-                          .is_test_slot = MK_NEW(job, plan->pool, bool, plan->slots.count)};
-    if (!breakpoints || !search->worst_times || !search->is_test_slot)
-        return false;
-    for (uint32_t c = 0; c < plan->clip_count; c++)
-        if (!mk_find_breakpoints(job, plan->pool, plan->scene, &plan->clips[c], &breakpoints[c]) ||
-            !mk_cut_fast_motion(job, plan->pool, plan->scene, &plan->clips[c], &breakpoints[c]))
-            return false;
-    choose_test_slots(plan, search->is_test_slot);
-    return mk_subset_of(job, plan->pool, plan, search->is_test_slot, &search->test_slots);
-}
 
 uint64_t mk_trial_frames(const mk_search *search, const mk_trial *trial)
 {
@@ -198,15 +151,6 @@ static void find_frames(clip_search *s, uint32_t least, uint32_t guess)
     }
 }
 
-// Rounding, and where keys fall between frames, make the error rise and fall from one count to the next. So
-// some below the one that bisection found may pass too.
-static void try_fewer_frames(clip_search *s, const mk_manifest_clip *clip)
-{
-    uint32_t gaps = clip->frame_count - 1;
-    for (uint32_t fewer = gaps - gaps / 4; fewer < gaps && !try_gaps(s, fewer); fewer += 1 + gaps / 64) {
-    }
-}
-
 bool mk_trial_find_frame_error(const mk_search *search, mk_trial *trial)
 {
     const mk_bake_plan *plan = search->plan;
@@ -280,19 +224,6 @@ bool mk_trial_estimate(const mk_search *search, mk_trial *trial, uint64_t most_b
     return !mk_job_failed(search->job);
 }
 
-bool mk_add_test_slots(mk_search *search, const float *errors, double least)
-{
-    const mk_bake_plan *plan = search->plan;
-    // The worst of each stretch of slots, so that they are not all neighbours.
-    for (uint64_t group = 0; group < ADDED_TEST_SLOTS; group++) {
-        uint64_t worst = group * plan->slots.count / ADDED_TEST_SLOTS;
-        for (uint64_t slot = worst; slot < (group + 1) * plan->slots.count / ADDED_TEST_SLOTS; slot++)
-            worst = errors[slot] > errors[worst] ? slot : worst;
-        search->is_test_slot[worst] |= errors[worst] > least;
-    }
-    return mk_subset_of(search->job, plan->pool, plan, search->is_test_slot, &search->test_slots);
-}
-
 // The vertex baker takes the range of quantised offsets from the frames that it bakes.
 static bool update_range(const mk_search *search, mk_trial *trial, bool *changed)
 {
@@ -324,12 +255,6 @@ static bool confirm_clip(mk_search *search, mk_trial *trial, uint32_t index, flo
                                   .breakpoints = &search->breakpoints[index],
                                   .depth = skip ? MK_MEASURE_BOUNDS : MK_MEASURE_ALL,
                                   .slot_errors = errors};
-    clip_search fewer = begin_clip(search, &trial->design, index);
-    fewer.depth = MK_MEASURE_POSITIONS;
-    if (!search->fixed_frames && trial->design.skinning)
-        try_fewer_frames(&fewer, clip);
-    if (fewer.found)
-        *clip = fewer.best;
     // Slow normals wait until the positions have passed.
     if (search->budget > 0 && mk_has_slow_normals(plan->sampler))
         request.depth = MK_MEASURE_POSITIONS;

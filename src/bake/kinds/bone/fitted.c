@@ -55,10 +55,10 @@ static bool loader_init(mk_job *job, mk_pool *pool, const mk_bone_fit *fitting, 
     return !mk_job_failed(job);
 }
 
-// Index i of `from` evenly spread things, as the nearest of `to`.
-static uint32_t respread(uint32_t i, uint32_t from, uint32_t to)
+// Where index i of `from` evenly spread things falls among `to` of them.
+static double respread(uint32_t i, uint32_t from, uint32_t to)
 {
-    return from > 1 ? (uint32_t)lround((double)i * (to - 1) / (from - 1)) : 0;
+    return from > 1 ? (double)i * (to - 1) / (from - 1) : 0;
 }
 
 bool mk_fitting_begin(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, const mk_baked_rig *base,
@@ -75,7 +75,7 @@ bool mk_fitting_begin(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, cons
     fitting->fitter = mk_fitter_create(job, pool, plan->kernels, points, count, MK_MIN(most_bones, points));
     loader load = {.fitter = fitting->fitter};
     for (uint32_t i = 0; i < count; i++)
-        load.frames[i] = respread(i, count, fitting->frames);
+        load.frames[i] = (uint32_t)lround(respread(i, count, fitting->frames));
     return fitting->fitter && loader_init(job, pool, fitting, count, &load) &&
            mk_parallel_for(job, "fitting bones", count, load_frame, &load);
 }
@@ -181,7 +181,7 @@ static bool solve_every_frame(mk_job *job, mk_pool *scratch, const mk_bone_fit *
     if (!load.fitter || !loader_init(job, scratch, fitting, FOLLOWED_FRAMES, &load))
         return false;
     for (uint32_t first = 0; first < fitting->frames; first += FOLLOWED_FRAMES) {
-        uint32_t similar[FOLLOWED_FRAMES];
+        double similar[FOLLOWED_FRAMES];
         for (uint32_t i = 0; i < FOLLOWED_FRAMES; i++) {
             load.frames[i] = MK_MIN(first + i, fitting->frames - 1);
             similar[i] = respread(load.frames[i], fitting->frames, fitting->learnt_frames);
