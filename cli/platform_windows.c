@@ -11,6 +11,7 @@
 #include <string.h>
 
 // The C runtime's own splitting of the command line, which no header declares.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
 int __wgetmainargs(int *count, wchar_t ***words, wchar_t ***environment, int expand, int *new_mode);
 
 static atomic_bool interrupted;

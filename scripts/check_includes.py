@@ -1,4 +1,4 @@
-"""Checks that includes run one way, that only the platform's files call the system, and that maths is portable.
+"""Checks that includes run one way, and that system calls and inexact maths stay in their own files.
 
 Usage: check_includes.py FILE..., from the repository's root.
 """
@@ -9,8 +9,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = [
-    "platform", "base", "math", "kernel", "scene", "eval", "ops", "dress", "image", "format",
-    "options", "bake", "kits", "playback", "load", "pipeline", "project",
+    "platform",
+    "base",
+    "math",
+    "kernel",
+    "scene",
+    "eval",
+    "ops",
+    "dress",
+    "image",
+    "format",
+    "options",
+    "bake",
+    "kits",
+    "playback",
+    "load",
+    "pipeline",
+    "project",
 ]
 PUBLIC_ONLY = ("cli", "examples", "demo", "include")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
@@ -30,7 +45,9 @@ SYSTEM_CALL = re.compile(
     r"|__builtin_cpu_\w+|_(?:GNU|DEFAULT|XOPEN|POSIX_C)_SOURCE)"
 )
 # Each C library rounds these in its own way.
-INEXACT_MATHS = re.compile(r"\b(?:a?(?:sin|cos|tan)h?|atan2|exp(?:2|m1)?|log(?:2|10|1p)?|pow|cbrt|hypot|erfc?)[fl]?(?=\()")
+INEXACT_MATHS = re.compile(
+    r"\b(?:a?(?:sin|cos|tan)h?|atan2|exp(?:2|m1)?|log(?:2|10|1p)?|pow|cbrt|hypot|erfc?)[fl]?(?=\()"
+)
 COMMENT_OR_STRING = re.compile(r'//.*|"(?:\\.|[^"\\\n])*"')
 
 

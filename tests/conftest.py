@@ -18,7 +18,11 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
-    if Program.platform != "native" and item.path.parent.name == "cli" and "meshkiln" not in item.fixturenames:
+    if (
+        Program.platform != "native"
+        and item.path.parent.name == "cli"
+        and "meshkiln" not in item.fixturenames
+    ):
         pytest.skip("it runs only native programs")
     for mark in item.iter_markers("not_on"):
         if Program.platform in mark.args:
@@ -28,8 +32,8 @@ def pytest_runtest_setup(item):
 class Program:
     """Runs meshkiln in a scratch folder, and checks its exit status.
 
-    To test another platform's build, MESHKILN_PROGRAM names a program that starts it and MESHKILN_PLATFORM is its
-    folder in packaging/.
+    To test another platform's build, MESHKILN_PROGRAM names a program that starts it and
+    MESHKILN_PLATFORM is its folder in packaging/.
     """
 
     platform = os.environ.get("MESHKILN_PLATFORM", "native")

@@ -69,20 +69,29 @@ static bool is_fenced_in(search *s, const char *path)
     return false;
 }
 
+static const char *root_of(search *s, const char *path)
+{
+    const char *root = mk_format(s->job, &s->pool, "%.*s", (int)mk_os_root_length(path), path);
+    return root ? mk_path_normalise(s->job, &s->pool, root) : NULL;
+}
+
+static bool has_root_of_any(search *s, const char *path, const char *const *others, uint32_t count)
+{
+    const char *root = root_of(s, path);
+    for (uint32_t i = 0; root && i < count; i++) {
+        const char *other = root_of(s, others[i]);
+        if (other && mk_equal_ignoring_case(root, other))
+            return true;
+    }
+    return false;
+}
+
 // Windows signs in to a server just to resolve a path on it, so a model may name only shares already in use.
 static bool is_on_another_share(search *s, const char *path)
 {
-    size_t root = mk_os_root_length(path);
-    if (root < 2 || !mk_is_separator(path[0]))
-        return false;
-    const char *share = mk_format(s->job, &s->pool, "%.*s", (int)root, path);
-    for (uint32_t i = 0; share && i < s->fences.count; i++) {
-        const char *fence = s->fences.items[i];
-        const char *ours = mk_format(s->job, &s->pool, "%.*s", (int)mk_os_root_length(fence), fence);
-        if (ours && mk_equal_ignoring_case(ours, share))
-            return false;
-    }
-    return true;
+    return mk_os_root_length(path) > 1 && mk_is_separator(path[0]) &&
+           !has_root_of_any(s, path, s->folders.items, s->folders.count) &&
+           !has_root_of_any(s, path, s->fences.items, s->fences.count);
 }
 
 static const char *find_by_tail(search *s, const char *reference)

@@ -64,6 +64,7 @@ typedef intptr_t mk_os_file;
 mk_os_error mk_os_open(const char *path, mk_os_file *file);
 // For writing. The name must be free.
 mk_os_error mk_os_create(const char *path, mk_os_file *file);
+// It may leave out the identity, which is slow to find on Windows.
 mk_os_error mk_os_file_status(mk_os_file file, mk_os_status *status);
 // Many threads may read or write one file at once. `*got` falls short of `size` only at the file's end.
 mk_os_error mk_os_read(mk_os_file file, uint64_t offset, void *bytes, size_t size, size_t *got);

@@ -102,6 +102,7 @@ def test_ctrl_c_leaves_the_earlier_bake(meshkiln, model, tmp_path):
 
 
 @pytest.mark.parametrize("stopped", [True, False])
+@pytest.mark.not_on("windows", reason="its lock is not flock: see test_windows.py")
 def test_a_wait_for_the_folders_lock_is_announced_and_can_be_stopped(meshkiln, model, tmp_path, stopped):
     (tmp_path / "out").mkdir()
     lock = os.open(tmp_path / "out", os.O_RDONLY)
@@ -119,6 +120,7 @@ def test_a_wait_for_the_folders_lock_is_announced_and_can_be_stopped(meshkiln, m
 
 
 @pytest.mark.parametrize("call", FILE_CHANGES.split(","))
+@pytest.mark.not_on("windows", reason="Wine's server makes the changes, out of strace's sight")
 def test_a_kill_at_any_change_to_the_folder_leaves_one_bake_whole(meshkiln, tmp_path, call):
     old = ["bake", sliding_triangle(tmp_path / "old.gltf", by=(1, 0, 0)), "--frames", 3]
     new = ["bake", sliding_triangle(tmp_path / "new.gltf", by=(2, 0, 0)), "--frames", 4, "--no-normals"]

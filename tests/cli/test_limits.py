@@ -179,6 +179,7 @@ def test_a_day_long_clip_is_never_sampled(meshkiln, tmp_path, extension):
 @pytest.mark.parametrize(
     "command", ["bake -o {}", "view -o {}/m.html", "convert -o {}/m.obj", "bake -o {}/new"]
 )
+@pytest.mark.not_on("windows", reason="Wine's server makes the files, with its own rights")
 def test_a_read_only_folder_is_left_as_it_was(meshkiln, tmp_path, command):
     model = sliding_triangle(tmp_path / "m.gltf")
     meshkiln("bake", model, "-o", "locked", "--frames", 3)

@@ -121,6 +121,7 @@ def test_quiet_prints_nothing_and_a_dash_may_start_a_file_name(meshkiln, model):
     assert (model.parent / "new" / "b.glb").exists()
 
 
+@pytest.mark.not_on("windows", reason="it needs a whole console: see test_windows.py")
 def test_a_terminal_gets_a_progress_bar(meshkiln, tmp_path):
     model = Model()
     path = model.slide(model.mesh(*strip(4000))).save(tmp_path / "long.gltf")

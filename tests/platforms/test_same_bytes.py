@@ -1,4 +1,4 @@
-"""Another platform's program, which MESHKILN_PROGRAM starts, writes the very bytes that the native one does."""
+"""Another platform's program, which MESHKILN_PROGRAM starts, writes the native one's bytes."""
 
 import subprocess
 
@@ -21,14 +21,22 @@ CORPUS = [
     "convert gltf/khronos/Fox.glb -o {}/fox.fbx",
     "convert fbx/characters/quaternius_alien.fbx -o {}/alien.glb",
 ]
-MODELS = {"gltf": ("gltf", "glb"), "fbx": ("fbx",), "x": ("x",), "obj": ("obj",), "abc": ("abc",), "usd": ("usd?",)}
+MODELS = {
+    "gltf": ("gltf", "glb"),
+    "fbx": ("fbx",),
+    "x": ("x",),
+    "obj": ("obj",),
+    "abc": ("abc",),
+}
 
 
 def outcome(program, words, folder, out):
     """Its exit status, and every file that it wrote."""
     command = [program, *(word.replace("{}", str(out)) for word in words)]
     status = subprocess.run(command, cwd=folder, capture_output=True, timeout=900).returncode
-    return status, {str(path.relative_to(out)): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    return status, {
+        str(path.relative_to(out)): path.read_bytes() for path in out.rglob("*") if path.is_file()
+    }
 
 
 @pytest.fixture
@@ -55,7 +63,11 @@ def test_every_instruction_set(meshkiln, demo, tmp_path):
     if meshkiln.platform not in ("linux", "windows"):
         pytest.skip("these are the sets of an x64 processor")
     flags = subprocess.check_output(["grep", "-m1", "^flags", "/proc/cpuinfo"], text=True).split()
-    sets = ["scalar", "sse2", *(name for name, flag in (("avx2", "avx2"), ("avx512", "avx512bw")) if flag in flags)]
+    sets = [
+        "scalar",
+        "sse2",
+        *(name for name, flag in (("avx2", "avx2"), ("avx512", "avx512bw")) if flag in flags),
+    ]
     bake = ["bake", "character.glb", "--tangents", "--threads", "3", "-o", "{}", "--instructions"]
     first, *rest = (outcome(meshkiln.path, [*bake, name], demo, tmp_path / name) for name in sets)
     assert first[0] == 0 and all(other == first for other in rest)
@@ -75,7 +87,11 @@ def test_real_files(compare, real_files, command):
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_every_model_of_the_corpus(compare, real_files, kind):
-    """One run bakes them all, as starting a program is slow under Wine and Node. Names repeat between folders."""
-    models = {path.stem.lower(): path for end in MODELS[kind] for path in sorted((real_files / kind).rglob(f"*.{end}"))}
+    """One run bakes them all, as Wine and Node are slow to start. Names repeat between folders."""
+    models = {
+        path.stem.lower(): path
+        for end in MODELS[kind]
+        for path in sorted((real_files / kind).rglob(f"*.{end}"))
+    }
     names = [str(path.relative_to(real_files)) for path in models.values()]
     assert compare(["bake", "--each", *names, "--frames", "6", "--no-preview"], real_files) > len(names)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import re
 import shutil
 import signal
@@ -35,7 +36,9 @@ def source_of(manifest):
 
 @pytest.fixture(scope="module")
 def held(tmp_path_factory, root):
-    program = compile_for_windows(tmp_path_factory.mktemp("hold") / "hold.exe", root / "tests/platforms/windows/hold.c")
+    program = compile_for_windows(
+        tmp_path_factory.mktemp("hold") / "hold.exe", root / "tests/platforms/windows/hold.c"
+    )
 
     @contextmanager
     def hold(path):
@@ -55,12 +58,16 @@ def test_only_windows_own_libraries_are_needed(name):
 def test_a_program_built_from_the_zip_uses_the_dll(tmp_path):
     example = [PACKAGE / "examples/ripple.c", "-I", PACKAGE / "include", PACKAGE / "lib/meshkiln.lib"]
     shutil.copy(PACKAGE / "lib/meshkiln.dll", tmp_path)
-    subprocess.run([WINE, compile_for_windows(tmp_path / "ripple.exe", *example), tmp_path / "out"], check=True)
+    subprocess.run(
+        [WINE, compile_for_windows(tmp_path / "ripple.exe", *example), tmp_path / "out"], check=True
+    )
     assert list((tmp_path / "out").glob("*.bake.json"))
 
 
 def test_the_dll_exports_what_the_native_library_does(root):
-    headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", PACKAGE / "lib/meshkiln.dll"], text=True)
+    headers = subprocess.check_output(
+        ["x86_64-w64-mingw32-objdump", "-p", PACKAGE / "lib/meshkiln.dll"], text=True
+    )
     public = "".join(path.read_text() for path in (root / "include/meshkiln").glob("*.h"))
     assert set(re.findall(r"\] (mk_\w+)", headers)) == set(re.findall(r"MK_API [^(#]*?\b(mk_\w+)\(", public))
 
@@ -97,7 +104,10 @@ def test_wildcards_are_expanded_in_operands_alone(meshkiln, tmp_path):
         model_at(tmp_path / name)
     (tmp_path / "empty").mkdir()
     meshkiln("bake", "--each", "*\\*.GLTF", "--clip", "*", "-o", "out")
-    assert {path.name for path in (tmp_path / "out").rglob("*.bake.json")} == {"two.bake.json", "один.bake.json"}
+    assert {path.name for path in (tmp_path / "out").rglob("*.bake.json")} == {
+        "two.bake.json",
+        "один.bake.json",
+    }
     assert "*.fbx" in meshkiln("info", "*.fbx", status=1).stderr
 
 
@@ -146,6 +156,45 @@ def test_a_stopped_bake_leaves_the_earlier_one(meshkiln, demo, tmp_path, number)
     assert len(os.listdir(tmp_path / "out")) == len(before)
 
 
+def test_a_console_gets_a_progress_bar_and_takes_ctrl_c(meshkiln, demo, tmp_path):
+    ours, theirs = pty.openpty()
+    bake = [meshkiln.path, "bake", demo / "character.glb", "--frames", "30000", "-o", tmp_path / "out"]
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    with subprocess.Popen(["setsid", "--ctty", "--wait", *bake], **streams) as process:
+        os.close(theirs)
+        shown = b""
+        while b"%" not in shown:
+            shown += os.read(ours, 4096)
+        os.write(ours, b"\x03")
+        while b"cancelled" not in shown:
+            shown += os.read(ours, 4096)
+    os.close(ours)
+    assert process.returncode == 130 and not (tmp_path / "out").exists()
+
+
+def test_a_read_only_file_is_left_alone(meshkiln, tmp_path):
+    bake = ["bake", model_at(tmp_path / "m.gltf"), "-o", "out"]
+    meshkiln(*bake)
+    before = contents(tmp_path / "out")
+    (tmp_path / "out/m.position.exr").chmod(0o444)
+    assert "read-only" in meshkiln(*bake, "--frames", 7, status=1).stderr
+    assert contents(tmp_path / "out") == before
+
+
+def test_a_share_that_only_the_model_names_is_not_visited(meshkiln, tmp_path):
+    """Wine looks for the share in a local folder, which strace sees."""
+    (DEVICES / "unc/stranger/art").mkdir(parents=True)
+    (tmp_path / "m.obj").write_text("mtllib //stranger/art/m.mtl\n" + TRIANGLE)
+
+    def visits(*flags):
+        tracer = ["strace", "-f", "-o", "calls", "-e", "trace=%file"]
+        subprocess.run([*tracer, meshkiln.path, "info", "m.obj", *flags], cwd=tmp_path, check=True)
+        return "unc/stranger/art/m.mtl" in (tmp_path / "calls").read_text()
+
+    assert not visits()
+    assert visits("--asset-root", "\\\\stranger\\art\\")
+
+
 def test_bakes_into_one_folder_take_turns(meshkiln, tmp_path):
     bake = [meshkiln.path, "bake", model_at(tmp_path / "m.gltf"), "-o", "out", "--frames"]
     meshkiln(*bake[1:], 3)
@@ -157,7 +206,15 @@ def test_bakes_into_one_folder_take_turns(meshkiln, tmp_path):
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [("CP932", "左ひじ①"), ("GBK", "左臂"), ("EUC-KR", "왼팔"), ("windows-1251", "Рука"), ("ISO-8859-2", "Ręka"), ("UTF-16BE", "🦊"), ("UTF-32", "🦊")],
+    [
+        ("CP932", "左ひじ①"),
+        ("GBK", "左臂"),
+        ("EUC-KR", "왼팔"),
+        ("windows-1251", "Рука"),
+        ("ISO-8859-2", "Ręka"),
+        ("UTF-16BE", "🦊"),
+        ("UTF-32", "🦊"),
+    ],
 )
 def test_encodings(meshkiln, tmp_path, encoding, name):
     (tmp_path / "m.obj").write_text(f"o {name}\n{TRIANGLE}", encoding=encoding)

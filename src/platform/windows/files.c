@@ -91,20 +91,26 @@ static uint64_t hash_of_path(HANDLE handle)
 mk_os_error mk_os_file_status(mk_os_file file, mk_os_status *status)
 {
     *status = (mk_os_status){.kind = MK_OS_OTHER};
-    if (GetFileType((HANDLE)file) != FILE_TYPE_DISK)
+    if (GetFileType(mk_handle_of(file)) != FILE_TYPE_DISK)
         return 0;
-    BY_HANDLE_FILE_INFORMATION found;
-    if (!GetFileInformationByHandle((HANDLE)file, &found))
+    FILE_STANDARD_INFO found;
+    FILETIME modified;
+    if (!GetFileInformationByHandleEx(mk_handle_of(file), FileStandardInfo, &found, sizeof found) ||
+        !GetFileTime(mk_handle_of(file), NULL, NULL, &modified))
         return mk_error_unless(false);
-    uint64_t number = joined(found.nFileIndexHigh, found.nFileIndexLow);
-    *status = (mk_os_status){
-        .kind = found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? MK_OS_FOLDER : MK_OS_FILE,
-        .size = joined(found.nFileSizeHigh, found.nFileSizeLow),
-        .modified = joined(found.ftLastWriteTime.dwHighDateTime, found.ftLastWriteTime.dwLowDateTime),
-        .volume = found.dwVolumeSerialNumber,
-        .number = number ? number : hash_of_path((HANDLE)file),
-    };
+    status->kind = found.Directory ? MK_OS_FOLDER : MK_OS_FILE;
+    status->size = (uint64_t)found.EndOfFile.QuadPart;
+    status->modified = joined(modified.dwHighDateTime, modified.dwLowDateTime);
     return 0;
+}
+
+static void identify(HANDLE handle, mk_os_status *status)
+{
+    BY_HANDLE_FILE_INFORMATION found = {0};
+    GetFileInformationByHandle(handle, &found);
+    uint64_t number = joined(found.nFileIndexHigh, found.nFileIndexLow);
+    status->volume = found.dwVolumeSerialNumber;
+    status->number = number ? number : hash_of_path(handle);
 }
 
 // Not every reparse point is a link: OneDrive's files are reparse points too.
@@ -123,6 +129,7 @@ static mk_os_status status_at(const char *path, DWORD flags)
         return status;
     if (mk_os_file_status((mk_os_file)handle, &status) == 0 && flags && is_link(handle))
         status.kind = MK_OS_OTHER;
+    identify(handle, &status);
     CloseHandle(handle);
     return status;
 }
@@ -152,7 +159,7 @@ mk_os_error mk_os_read(mk_os_file file, uint64_t offset, void *bytes, size_t siz
     *got = 0;
     for (DWORD more = 1; more > 0 && *got < size; *got += more) {
         OVERLAPPED at = place(offset + *got);
-        if (!ReadFile((HANDLE)file, (char *)bytes + *got, in_one_call(size - *got), &more, &at))
+        if (!ReadFile(mk_handle_of(file), (char *)bytes + *got, in_one_call(size - *got), &more, &at))
             return mk_error_unless(GetLastError() == ERROR_HANDLE_EOF);
     }
     return 0;
@@ -163,8 +170,8 @@ mk_os_error mk_os_write(mk_os_file file, uint64_t offset, mk_bytes bytes)
     DWORD more;
     for (size_t done = 0; done < bytes.size; done += more) {
         OVERLAPPED at = place(offset + done);
-        if (!WriteFile((HANDLE)file, (const char *)bytes.data + done, in_one_call(bytes.size - done), &more,
-                       &at))
+        if (!WriteFile(mk_handle_of(file), (const char *)bytes.data + done, in_one_call(bytes.size - done),
+                       &more, &at))
             return mk_error_unless(false);
     }
     return 0;
@@ -172,5 +179,5 @@ mk_os_error mk_os_write(mk_os_file file, uint64_t offset, mk_bytes bytes)
 
 mk_os_error mk_os_close(mk_os_file file)
 {
-    return file == MK_OS_NO_FILE ? 0 : mk_error_unless(CloseHandle((HANDLE)file));
+    return file == MK_OS_NO_FILE ? 0 : mk_error_unless(CloseHandle(mk_handle_of(file)));
 }

@@ -126,5 +126,5 @@ bool mk_os_try_lock(const char *folder, mk_os_lock *lock)
 void mk_os_unlock(mk_os_lock lock)
 {
     if (lock != MK_OS_NO_LOCK)
-        CloseHandle((HANDLE)lock);
+        CloseHandle(mk_handle_of(lock));
 }

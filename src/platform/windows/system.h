@@ -25,6 +25,11 @@ enum {
     MK_SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE
 };
 
+static inline HANDLE mk_handle_of(intptr_t file_or_lock)
+{
+    return (HANDLE)file_or_lock; // NOLINT(performance-no-int-to-ptr): a handle is a number
+}
+
 static inline mk_os_error mk_error_unless(BOOL done)
 {
     return done ? 0 : (mk_os_error)GetLastError();
