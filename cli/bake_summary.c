@@ -8,7 +8,7 @@ enum {
     MOST_CLIPS_LISTED = 20
 };
 
-static const char *const modes[] = {"default", "vertex", "bone", "auto"};
+static const char *const modes[] = {"default", "vertex", "bone", "auto", "remesh", "sprite"};
 static const char *const precisions[] = {"default", "half", "float", "split16", "8bit"};
 
 const char *cli_mode_name(mk_bake_mode mode)

@@ -16,6 +16,10 @@ typedef enum mk_bake_mode {
     MK_MODE_VERTEX,
     MK_MODE_BONE,
     MK_MODE_AUTO, // whichever is smaller
+    // Changing topology and particles are stored in these two whatever is asked, and a report names the first
+    // that the bake has. Asking for remesh stores every mesh that way.
+    MK_MODE_REMESH,
+    MK_MODE_SPRITE,
 } mk_bake_mode;
 
 typedef enum mk_precision {
@@ -124,6 +128,9 @@ typedef struct mk_bake_options {
     bool root_turning; // root motion takes turning about the vertical out too; implies `root_motion`
     // The most exact bake whose textures fit. With `max_error`, the smallest within that, which must fit.
     uint64_t max_bytes;
+
+    const char *sprite_mesh; // a model file to copy at each particle; default: a card that faces the viewer
+    double sprite_width;     // metres, for every particle; default: their own
 } mk_bake_options;
 
 // What a bake came to. The library makes these structs, and later releases may add fields at their ends.

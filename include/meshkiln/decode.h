@@ -36,8 +36,12 @@ MK_API const char *mk_decoder_variant_name(const mk_decoder *decoder, uint32_t i
 // Time is in seconds, and holds at either end of the clip. None of these allocates.
 
 // The vertices of one of that scene's instances, without root motion. False if an index is out of range.
+// Those that do not show are at the origin, and particles' cards face +Z.
 MK_API bool mk_decoder_sample(const mk_decoder *decoder, uint32_t instance, uint32_t clip, double time,
                               mk_vertex_buffers out);
+// Their first colours and first UVs, which effects may animate. Either may be NULL.
+MK_API bool mk_decoder_shade(const mk_decoder *decoder, uint32_t instance, uint32_t clip, double time,
+                             mk_vec4 *colors, mk_vec2 *uvs);
 // What takes those vertices, and the sockets, to where the source had them. An index out of range, or a bake
 // with no such track, gives the identity.
 MK_API mk_mat4 mk_decoder_root_motion(const mk_decoder *decoder, uint32_t clip, double time);

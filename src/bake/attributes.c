@@ -91,7 +91,8 @@ bool mk_complete_meshes(mk_job *job, mk_pool *pool, mk_scene *scene, const mk_ba
         return false;
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         uint32_t mesh = scene->instances.items[i].mesh;
-        if (done[mesh])
+        // Effects are read anew each frame.
+        if (done[mesh] || traits[i].changes || scene->meshes.items[mesh]->particle_ids)
             continue;
         done[mesh] = true;
         warn_of_lines(job, scene, i);

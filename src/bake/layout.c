@@ -65,6 +65,12 @@ uint32_t mk_texel_bytes(mk_precision precision)
     return precision == MK_PRECISION_FLOAT ? 16 : precision == MK_PRECISION_8BIT ? 4 : 8;
 }
 
+uint64_t mk_effects_gpu_bytes(const mk_manifest *manifest)
+{
+    return (uint64_t)manifest->effects.width * manifest->effects.rows_per_page *
+           manifest->textures[MK_BAKED_EFFECTS].page_count * mk_texel_bytes(MK_PRECISION_8BIT);
+}
+
 uint32_t mk_texture_width(const mk_manifest *manifest, mk_texture_kind kind)
 {
     return kind == MK_BAKED_BONE ? manifest->bones.width : manifest->width;

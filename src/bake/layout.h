@@ -27,5 +27,6 @@ uint32_t mk_texture_rows(const mk_manifest *manifest, mk_texture_kind kind);
 
 // On the GPU, where RGB counts as RGBA.
 uint32_t mk_texel_bytes(mk_precision precision);
+uint64_t mk_effects_gpu_bytes(const mk_manifest *manifest);
 
 #endif

@@ -1,11 +1,20 @@
 #include "bake/manifest.h"
 
+#include "bake/kinds/kind.h"
 #include "options/targets.h"
 
 const char *mk_mode_name(mk_bake_mode mode)
 {
-    static const char *const names[] = {"default", "vertex", "bone", "auto"};
+    static const char *const names[] = {"default", "vertex", "bone", "auto", "remesh", "sprite"};
     return names[mode];
+}
+
+mk_bake_mode mk_manifest_mode(const mk_manifest *manifest)
+{
+    const mk_part_layout *parts = manifest->effects.parts;
+    return parts[MK_EFFECT_REMESH].lists > 0   ? MK_MODE_REMESH
+           : parts[MK_EFFECT_SPRITE].lists > 0 ? MK_MODE_SPRITE
+                                               : manifest->kind->mode;
 }
 
 const char *mk_precision_name(mk_precision precision)

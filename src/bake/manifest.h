@@ -3,7 +3,7 @@
 #define MK_BAKE_MANIFEST_H
 
 #include "bake/channels.h"
-#include "bake/effects_layout.h"
+#include "bake/effects/layout.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "math/affine.h"
@@ -142,6 +142,7 @@ const char *mk_mode_name(mk_bake_mode mode);
 const char *mk_precision_name(mk_precision precision);
 const char *mk_target_name(mk_target target);
 
+mk_bake_mode mk_manifest_mode(const mk_manifest *manifest);
 // Whether playback animates that channel, from a texture of its own or by bones.
 bool mk_manifest_has(const mk_manifest *manifest, mk_texture_kind channel);
 uint64_t mk_total_frames(const mk_manifest_clip *clips, uint32_t count);

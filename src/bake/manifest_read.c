@@ -1,6 +1,6 @@
 #include "bake/manifest.h"
 
-#include "bake/kinds/kind.h"
+#include "bake/kinds/none/none.h"
 #include "bake/manifest_fields.h"
 #include "base/text.h"
 #include "options/targets.h"
@@ -34,32 +34,26 @@ static const mk_bake_kind *kind_that_requires(const char *word)
 
 static bool read_kind(const mk_field *root, mk_manifest *manifest)
 {
-    mk_layout layout = MK_LAYOUT_MESHKILN;
     mk_field words = AT(root, "requires"), mode = AT(root, "mode");
+    manifest->kind = mk_bake_kinds[0];
     for (uint32_t i = 0, count = mk_field_length(&words); i < count; i++) {
         const char *word = mk_field_text(mk_field_item(&words, i));
         const mk_bake_kind *named = kind_that_requires(word);
         if (strcmp(word, "root-motion") == 0)
             manifest->root_motion = true;
+        else if (mk_effect_part_named(word) < MK_EFFECT_PARTS)
+            manifest->effects.parts[mk_effect_part_named(word)].lists = 1;
         else if (!named)
             return mk_fail(root->job, MK_ERROR_UNSUPPORTED,
                            "the bake requires '%.200s', which this meshkiln does not know; update it", word);
-        else if (mk_is_foreign(named))
-            layout = named->layout;
+        else if (!mk_is_foreign(manifest->kind))
+            manifest->kind = named;
     }
-    bool mode_is_known = false;
-    for (const mk_bake_kind *const *kind = mk_bake_kinds; *kind; kind++) {
-        if (!is_text(mode.value, mk_mode_name((*kind)->mode)))
-            continue;
-        mode_is_known = true;
-        if ((*kind)->layout == layout) {
-            manifest->kind = *kind;
-            return true;
-        }
-    }
-    mk_field_fail(&mode, mode_is_known ? "must be \"vertex\" in another tool's layout"
-                                       : "must be \"vertex\" or \"bone\"");
-    return false;
+    const char *wanted = mk_mode_name(mk_manifest_mode(manifest));
+    if (mk_is_foreign(manifest->kind) && mk_lists_before(&manifest->effects, MK_EFFECT_PARTS) > 0)
+        return mk_field_fail(&words, "cannot have effects in another tool's layout");
+    return is_text(mode.value, wanted) ||
+           mk_field_fail(&mode, "must be \"%s\", to agree with \"requires\"", wanted);
 }
 
 // Before anything else, as a newer manifest may differ in any other way.
@@ -126,8 +120,13 @@ static mk_texture_needs read_layout(const mk_field *root, mk_manifest *manifest)
 {
     manifest->mesh = mk_field_path(AT(root, "mesh"));
     manifest->lookup_uv = mk_field_whole(AT(root, "lookup_uv"), 0, 7);
-    manifest->slots = mk_field_whole(AT(root, "slots"), 1, INT32_MAX);
+    mk_read_effects_layout(AT(root, "effects"), &manifest->effects);
+    uint32_t others = mk_effect_slots(&manifest->effects);
+    manifest->slots = mk_field_whole(AT(root, "slots"), others == 0, INT32_MAX - others);
+    if (manifest->slots == 0)
+        manifest->kind = &mk_no_slots_kind;
     mk_texture_needs needs = manifest->kind->read(root, manifest);
+    needs.required[MK_BAKED_EFFECTS] = mk_has_effects(&manifest->effects);
     uint32_t entries = needs.slots;
     manifest->width = mk_field_whole(AT(root, "width"), entries > 0, MK_MOST_SIDE);
     uint32_t rows = entries ? (entries - 1) / manifest->width + 1 : 0;
@@ -172,8 +171,8 @@ static void read_textures(mk_field textures, const mk_texture_needs *needs, mk_m
     for (mk_texture_kind kind = 0; kind < MK_BAKED_KINDS; kind++) {
         mk_field field = AT(&textures, mk_texture_name(kind));
         if (needs->required[kind] || (needs->any_channel && kind < MK_BAKED_CHANNELS && field.value))
-            read_texture(field, kind == MK_BAKED_SKIN ? 1 : pages, &manifest->textures[kind]);
-        if (needs->required[kind] && kind == MK_BAKED_SKIN &&
+            read_texture(field, kind >= MK_BAKED_SKIN ? 1 : pages, &manifest->textures[kind]);
+        if (needs->required[kind] && kind >= MK_BAKED_SKIN &&
             manifest->textures[kind].precision != MK_PRECISION_8BIT)
             mk_field_fail(&field, "must be \"8bit\"");
     }

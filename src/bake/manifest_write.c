@@ -105,15 +105,18 @@ static void put_strings(writer *out, const char *before, const char *const *stri
 
 static void put_head(writer *out, const mk_manifest *manifest)
 {
-    const char *required[2];
+    const char *required[2 + MK_EFFECT_PARTS];
     uint32_t count = 0;
     if (manifest->kind->required_word)
         required[count++] = manifest->kind->required_word;
     if (manifest->root_motion)
         required[count++] = "root-motion";
+    for (mk_effect_part part = 0; part < MK_EFFECT_PARTS; part++)
+        if (manifest->effects.parts[part].lists > 0)
+            required[count++] = mk_effect_names[part].name;
     put_whole(out, "{\n  \"format\": \"meshkiln-bake\", \"version\": ", MK_FORMAT_VERSION);
     put_strings(out, ", \"requires\": ", required, count);
-    put_string(out, ", \"mode\": ", mk_mode_name(manifest->kind->mode));
+    put_string(out, ", \"mode\": ", mk_mode_name(mk_manifest_mode(manifest)));
     put_string(out, ", \"target\": ", mk_target_name(manifest->target));
 
     const mk_affine *m = &manifest->from_gltf;
@@ -156,6 +159,44 @@ static void put_bones(writer *out, const mk_manifest_bones *bones)
     put_whole(out, ",\n    \"residue_slots\": ", bones->residue_slots);
     if (bones->misfit > 0)
         put_float(out, ", \"misfit\": ", bones->misfit);
+    put(out, "\n  }");
+}
+
+static void put_effect_part(writer *out, const mk_effects_layout *effects, mk_effect_part part)
+{
+    const mk_part_layout *own = &effects->parts[part];
+    const char *before = "\n      ";
+    put_string(out, ",\n    ", mk_effect_names[part].name);
+    put(out, ": {");
+    if (part < MK_EFFECT_COLOR) {
+        put_whole(out, "\"runs\": ", own->lists);
+        put_whole(out, ", \"slots\": ", own->slots);
+        before = ",\n      ";
+    }
+    if (part == MK_EFFECT_REMESH)
+        put_whole(out, ", \"index_texels\": ", effects->index_texels);
+    if (part == MK_EFFECT_SPRITE)
+        put_flag(out, ", \"cards\": ", effects->cards);
+    for (mk_effect_field field = 0; field < MK_EFFECT_FIELDS; field++) {
+        if (!mk_effect_names[part].fields[field])
+            continue;
+        put_string(out, before, mk_effect_names[part].fields[field]);
+        put_whole(out, ": {\"texels\": ", own->fields[field].texels);
+        put_vec3(out, ", \"scale\": ", own->fields[field].scale);
+        put_vec3(out, ", \"bias\": ", own->fields[field].bias);
+        put(out, "}");
+        before = ",\n      ";
+    }
+    put(out, "}");
+}
+
+static void put_effects(writer *out, const mk_effects_layout *effects)
+{
+    put_whole(out, ",\n  \"effects\": {\n    \"width\": ", effects->width);
+    put_whole(out, ", \"rows_per_page\": ", effects->rows_per_page);
+    for (mk_effect_part part = 0; part < MK_EFFECT_PARTS; part++)
+        if (effects->parts[part].lists > 0)
+            put_effect_part(out, effects, part);
     put(out, "\n  }");
 }
 
@@ -292,6 +333,8 @@ bool mk_manifest_write(mk_job *job, mk_pool *pool, const mk_manifest *manifest, 
     put_whole(&out, ", \"frames_per_page\": ", manifest->frames_per_page);
     if (manifest->bones.count > 0)
         put_bones(&out, &manifest->bones);
+    if (mk_has_effects(&manifest->effects))
+        put_effects(&out, &manifest->effects);
     put_textures(&out, manifest);
     if (manifest->socket_count)
         put_strings(&out, ",\n  \"sockets\": ", manifest->sockets, manifest->socket_count);

@@ -1,5 +1,6 @@
 #include "bake/mesh.h"
 
+#include "bake/effects/effects.h"
 #include "bake/facing.h"
 #include "base/text.h"
 #include "ops/snapshot.h"
@@ -19,7 +20,8 @@ typedef struct column {
 typedef struct merger {
     mk_job *job;
     const mk_bake_plan *plan;
-    mk_scene *posed; // its instances and their vertices match the plan's scene
+    mk_scene *posed; // its instances and their vertices match the plan's scene; then come the effects'
+    const uint32_t *const *effect_slots;
     mk_affine correction;
     MK_ARRAY(uint32_t) parts; // instances
     column columns[MOST_ATTRIBUTES];
@@ -29,6 +31,12 @@ typedef struct merger {
     uint32_t *new_vertices;        // for the part being copied
     mk_mesh *mesh;
 } merger;
+
+static const uint32_t *slots_of(const merger *m, uint32_t instance)
+{
+    uint32_t ordinary = m->plan->scene->instances.count;
+    return instance < ordinary ? m->plan->slots.of_vertex[instance] : m->effect_slots[instance - ordinary];
+}
 
 static void add_column(merger *m, mk_attribute_kind kind, uint32_t width, const char *name,
                        uint32_t source_set)
@@ -65,7 +73,7 @@ static void add_custom_columns(merger *m, const mk_mesh *mesh)
 static void choose_columns(merger *m)
 {
     uint32_t uv_sets = 0;
-    uint32_t color_sets = 0;
+    uint32_t color_sets = m->plan->effects && mk_effects_have_color(m->plan->effects);
     for (uint32_t p = 0; p < m->parts.count; p++) {
         const mk_mesh *mesh = mk_instance_mesh(m->posed, m->parts.items[p]);
         uv_sets = MK_MAX(uv_sets, mk_mesh_attribute_sets(mesh, MK_ATTRIBUTE_UV));
@@ -106,7 +114,7 @@ static bool count_parts(merger *m, uint32_t *vertex_count, bool *all_have_tangen
         const mk_mesh *part = mk_instance_mesh(m->posed, instance);
         *all_have_tangents = *all_have_tangents && part->tangents;
         for (uint32_t v = 0; v < part->vertex_count; v++)
-            *vertex_count += m->plan->slots.of_vertex[instance][v] != MK_NONE;
+            *vertex_count += slots_of(m, instance)[v] != MK_NONE;
         for (uint32_t s = 0; s < part->submesh_count; s++) {
             if (has_triangles(&part->submeshes[s])) {
                 submesh_for(m, instance, s)->count += part->submeshes[s].count;
@@ -192,14 +200,16 @@ static void copy_column(const merger *m, const mk_mesh *part, const uint32_t *sl
 static void copy_part(merger *m, uint32_t instance)
 {
     const mk_mesh *part = mk_instance_mesh(m->posed, instance);
-    const uint32_t *slots = m->plan->slots.of_vertex[instance];
+    const uint32_t *slots = slots_of(m, instance);
     mk_mesh *mesh = m->mesh;
     for (uint32_t v = 0; v < part->vertex_count; v++) {
         if (slots[v] == MK_NONE)
             continue;
         uint32_t to = m->new_vertices[v] = mesh->vertex_count++;
         // The very numbers that the offsets are taken from.
-        mesh->positions[to] = mk_planes_get(m->plan->first.position, slots[v]);
+        mesh->positions[to] = slots[v] < m->plan->slots.count
+                                  ? mk_planes_get(m->plan->first.position, slots[v])
+                                  : part->positions[v];
         mesh->normals[to] = mk_affine_vector(&m->correction, part->normals[v]);
         if (mesh->tangents) {
             mk_vec3 tangent = mk_affine_vector(&m->correction, mk_xyz(part->tangents[v]));
@@ -276,6 +286,7 @@ mk_scene *mk_baked_mesh(mk_job *job, const mk_bake_plan *plan, const bool *insta
         m.correction = plan->root_motion.correct(plan->root_motion.argument, &pose);
     }
     bool ok = m.posed && m.mesh && !mk_job_failed(job) && mk_face_collapsed_parts(job, plan, m.posed) &&
+              (!plan->effects || mk_add_effect_meshes(job, &scratch, plan, m.posed, &m.effect_slots)) &&
               merge_parts(&m, &scratch, instances) && replace_instances(&m);
     mk_mesh_release(m.mesh);
     mk_pool_free(&scratch);

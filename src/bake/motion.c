@@ -5,6 +5,7 @@
 // holding still between its two frames would freeze more motion than the jump is worth.
 #include "bake/timeline.h"
 
+#include "bake/effects/effects.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "eval/keys.h"
@@ -108,6 +109,8 @@ static bool is_loop(gauge *g, const mk_manifest_clip *clip)
     const mk_clip *source = g->plan->scene->clips.items[clip->source_clip];
     if (source->loop && clip->start == 0 && fabs(clip->duration - source->duration) < 1e-4)
         return true;
+    if (g->plan->effects && !g->plan->effects->clips[clip - g->plan->clips].returns)
+        return false;
     hold(g, clip, 0);
     float seam = distance_to(g, clip, clip->duration);
     return seam <= loop_tolerance * g->plan->size ||

@@ -108,7 +108,7 @@ bool mk_plan_pages(mk_job *job, const mk_bake_plan *plan, const mk_page_set *set
                        "each texture would have %u pages, and a bake has at most %d; raise "
                        "--max-size or bake fewer frames",
                        mk_page_count(manifest), MOST_PAGES);
-    manifest->texture_bytes = frames * mk_frame_gpu_bytes(set);
+    manifest->texture_bytes = frames * mk_frame_gpu_bytes(set) + mk_effects_gpu_bytes(manifest);
     for (uint32_t t = 0; t < set->count; t++)
         if (!name_pages(job, plan, &set->textures[t], manifest))
             return false;

@@ -1,32 +1,47 @@
 #include "bake/plan.h"
 
 #include "bake/attributes.h"
+#include "bake/effects/effects.h"
 #include "bake/extent.h"
 #include "bake/facing.h"
 #include "bake/root_motion.h"
 #include "bake/timeline.h"
 
-static bool assign_slots(mk_job *job, mk_scene *scene, mk_bake_plan *plan)
+static bool find_effects(mk_job *job, mk_scene *scene, mk_bake_plan *plan)
 {
-    if (!mk_complete_meshes(job, plan->pool, scene, plan->options) ||
-        !mk_assign_slots(job, plan->pool, plan->scene, !plan->options->no_normals, plan->options->tangents,
+    mk_effect_source *source =
+        mk_take_effects(job, plan->pool, scene, plan->options, plan->clips, plan->clip_count);
+    if (!source || source->list_count == 0)
+        return source != NULL;
+    plan->effects = mk_survey_effects(job, plan, source);
+    return plan->effects && mk_blend_fading_parts(job, plan->effects, source, scene);
+}
+
+static bool assign_slots(mk_job *job, mk_bake_plan *plan)
+{
+    if (!mk_assign_slots(job, plan->pool, plan->scene, !plan->options->no_normals, plan->options->tangents,
                          &plan->slots))
         return false;
-    if (plan->slots.count == 0)
+    double count = plan->slots.count;
+    for (uint32_t run = 0; plan->effects && run < plan->effects->source->materials.count; run++)
+        count += mk_run_slots(plan->effects, run);
+    if (count == 0)
         return mk_bad_input(
             job, "there are no triangles to bake%s",
             plan->scene->clips.count > 0 ? "; to use its clips on a model, give it to --clips-from" : "");
     const uint32_t exact_in_half = 2049 * MK_LOOKUP_BASE;
-    if (plan->slots.count > exact_in_half)
+    if (count > exact_in_half)
         mk_warn(job, "lookup-precision",
                 "with over %u slots the lookup needs full-precision UVs in the engine", exact_in_half);
-    return true;
+    return mk_within_limit(job, MK_LIMIT_VERTICES, count);
 }
 
 // NaN if some vertex is not finite. Leaves the pose in the plan's `first`.
 static float size_at(const mk_bake_plan *plan, mk_sample_space *space, uint32_t clip, double time)
 {
     mk_extent extent = mk_extent_empty();
+    if (plan->slots.count == 0)
+        return 0;
     mk_sample(space, clip, time, &plan->first);
     mk_extent_include(&extent, plan->kernels, plan->first.position, (mk_planes){0}, plan->slots.count);
     float size = mk_box_diagonal(mk_extent_box(&extent));
@@ -58,6 +73,8 @@ static bool begin_sampling(mk_job *job, mk_bake_plan *plan)
         float at_rest = size_at(plan, space, MK_NONE, 0);
         float at_first = size_at(plan, space, clip->source_clip, clip->start);
         plan->size = at_first < at_rest / 1000 ? at_rest : at_first;
+        if (plan->effects && plan->effects->size > plan->size)
+            plan->size = plan->effects->size;
     }
     mk_pool_free(&scratch);
     return space && (!isnan(plan->size) || mk_fail_not_finite(job, clip));
@@ -77,7 +94,8 @@ static mk_bake_plan *make_plan(mk_job *job, mk_pool *pool, const mk_bake_setting
                            .clips = clips,
                            .clip_count = clip_count,
                            .frame_count = mk_total_frames(clips, clip_count)};
-    bool ok = assign_slots(job, scene, plan) && mk_find_root_motion(job, plan, &plan->root_motion) &&
+    bool ok = mk_complete_meshes(job, pool, scene, plan->options) && find_effects(job, scene, plan) &&
+              assign_slots(job, plan) && mk_find_root_motion(job, plan, &plan->root_motion) &&
               begin_sampling(job, plan);
     return ok ? plan : NULL;
 }

@@ -12,25 +12,29 @@ typedef struct mk_root_motion {
     const void *argument;
 } mk_root_motion;
 
+typedef struct mk_effects mk_effects;
+
 typedef struct mk_bake_plan {
     mk_pool *pool; // which lasts as long as the bake
     const mk_bake_options *options;
     const mk_kernels *kernels;
     mk_affine from_gltf;
-    const mk_scene *scene; // its meshes have the attributes to be baked
+    const mk_scene *scene; // its meshes have the attributes to be baked, and keep their topology
 
     const mk_manifest_clip *clips; // at least one
     uint32_t clip_count;
     uint64_t frame_count; // of them all
 
-    mk_slots slots;
+    const mk_effects *effects; // NULL if it has none
+    mk_slots slots;            // the ordinary ones; with effects there may be none
     mk_root_motion root_motion;
     const mk_sampler *sampler;
     mk_surface first; // the first baked frame: each slot's position in the mesh
     float size;       // the diagonal of its bounds; of the default pose's, if it is shrunk to nothing
 } mk_bake_plan;
 
-// `scene` is the bake's own copy. Its meshes are completed here, and it must outlive the plan.
+// `scene` is the bake's own copy. Its meshes are completed and its effects taken out here. It must
+// outlive the plan.
 const mk_bake_plan *mk_plan_bake(mk_job *job, mk_pool *pool, const mk_bake_settings *settings,
                                  mk_scene *scene);
 // Likewise, with the clips of a written bake.

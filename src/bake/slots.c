@@ -18,6 +18,7 @@ const mk_instance_traits *mk_find_instance_traits(mk_job *job, mk_pool *pool, co
         for (uint32_t t = 0; t < clip->vertex_tracks.count; t++) {
             const mk_vertex_track *track = &clip->vertex_tracks.items[t];
             traits[track->instance].vertex_tracks = true;
+            traits[track->instance].changes |= track->frames->read_mesh != NULL;
             traits[track->instance].computed_frames |= track->frames->sample != NULL;
         }
     }

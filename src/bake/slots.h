@@ -29,6 +29,7 @@ bool mk_assign_slots(mk_job *job, mk_pool *pool, const mk_scene *scene, bool nor
 typedef struct mk_instance_traits {
     bool vertex_tracks;
     bool computed_frames; // a vertex track that gives each vertex, not each point, its own place
+    bool changes;         // one that gives it a new mesh each frame
 } mk_instance_traits;
 
 // One for each instance, over all of the scene's clips.

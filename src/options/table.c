@@ -158,7 +158,7 @@ static const mk_option_row bake_rows[] = {
      FIELD(max_error), RANGE(0, DBL_MAX), PARSED_BY(mk_parse_error_budget)},
     {KEY("max-bytes", "SIZE", "the most exact bake whose textures fit in 500K or 8M"), LIMIT(max_bytes, mk_parse_bytes)},
     {KEY("mode", NULL, "what the textures hold (default vertex; auto under a budget)"),
-     CHOICE_FROM_1(mode, NAMES("vertex", "bone", "auto"))},
+     CHOICE_FROM_1(mode, NAMES("vertex", "bone", "auto", "remesh", "sprite"))},
     {KEY("name", "NAME", "what the files are called (default: the model's name)"), TEXT(name)},
 
     {KEY("clip", "CLIP", "a name, a glob or #INDEX (default: all)"), TEXTS(clips, clip_count)},
@@ -199,6 +199,11 @@ static const mk_option_row bake_rows[] = {
      WHOLE_FROM(simplify, 1), RECORDED},
     {KEY("variant", "NAME=FILE,...", "a mesh that wears these files, over the same textures"),
      STRUCTS(variants, variant_count, variant_table), PARSED_BY(mk_parse_variant), RECORDED},
+
+    {KEY("sprite-mesh", "FILE", "draw each particle as a copy of this model, not as a card"),
+     PATH(sprite_mesh), RECORDED},
+    {KEY("sprite-width", "LENGTH", "the width of every particle, such as 2cm (default: their own)"),
+     FIELD(sprite_width), RANGE(0, FLT_MAX), PARSED_BY(mk_parse_length), RECORDED},
 
     {KEY("no-preview", NULL, "do not write the preview page"), SWITCH(no_preview)},
     {KEY("no-measure", NULL, "do not measure the error"), SWITCH(no_measure)},

@@ -5,6 +5,7 @@
 // Whatever can be refused is, before the folder is touched.
 #include "pipeline/bake.h"
 
+#include "bake/effects/effects.h"
 #include "bake/kinds/kind.h"
 #include "bake/tracks.h"
 #include "dress/facing.h"
@@ -58,6 +59,15 @@ static bool lay_out(const bake *b, const mk_choice *choice, mk_manifest *manifes
            mk_target_check_layout(b->job, manifest);
 }
 
+// Once the frames are final.
+static bool lay_out_effects(bake *b)
+{
+    mk_bake_plan plan = mk_plan_with_clips(b->plan, b->choice.clips);
+    plan.effects = mk_effects_for_frames(b->job, &plan);
+    b->plan = plan.effects ? MK_COPY(b->job, b->pool, mk_bake_plan, &plan, 1) : NULL;
+    return b->plan && mk_plan_effects(b->job, b->plan, &b->manifest);
+}
+
 static bool choose(bake *b)
 {
     // Where the options alone fix the size, too large a bake is refused before its clips are searched for
@@ -65,7 +75,7 @@ static bool choose(bake *b)
     mk_choice plain = mk_plain_choice(b->plan);
     return (mk_bake_needs_choice(b->plan) || lay_out(b, &plain, &(mk_manifest){0})) &&
            mk_choose_bake(b->job, b->plan, &b->choice) && lay_out(b, &b->choice, &b->manifest) &&
-           mk_record_tracks(b->job, b->plan, b->manifest.clips);
+           (!b->plan->effects || lay_out_effects(b)) && mk_record_tracks(b->job, b->plan, b->manifest.clips);
 }
 
 static const float *reorder_errors(const bake *b, const float *errors, const uint32_t *order)
@@ -86,13 +96,16 @@ static bool write_textures(bake *b)
     if (!choice->design.kind->write(b->job, b->site.output, &plan, &choice->design, measure && !choice->trial,
                                     &b->manifest, &written))
         return false;
-    mk_warn_of_errors(b->job, &plan, choice, &b->manifest);
     const uint32_t *order = written.slot_order;
     b->slot_errors =
         order && written.slot_errors ? reorder_errors(b, written.slot_errors, order) : written.slot_errors;
     b->plan =
         order ? mk_reorder_slots(b->job, &plan, order) : MK_COPY(b->job, b->pool, mk_bake_plan, &plan, 1);
-    return !mk_job_failed(b->job);
+    if (mk_job_failed(b->job) ||
+        (plan.effects && !mk_write_effects(b->job, b->site.output, b->plan, &b->manifest)))
+        return false;
+    mk_warn_of_errors(b->job, &plan, choice, &b->manifest);
+    return true;
 }
 
 static bool write_kit_and_preview(bake *b)

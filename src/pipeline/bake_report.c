@@ -38,6 +38,23 @@ static void describe_textures(const mk_manifest *manifest, mk_bake_report *summa
     }
 }
 
+// Where the effects table is most of the bake.
+static void describe_effects(const mk_manifest *manifest, mk_bake_report *summary)
+{
+    const mk_effects_layout *effects = &manifest->effects;
+    if (mk_effects_gpu_bytes(manifest) <= manifest->texture_bytes / 2)
+        return;
+    summary->width = effects->width;
+    summary->height = effects->rows_per_page;
+    summary->pages = manifest->textures[MK_BAKED_EFFECTS].page_count;
+    uint32_t texels = MK_MAX(effects->parts[MK_EFFECT_REMESH].fields[MK_FIELD_POSITION].texels,
+                             effects->parts[MK_EFFECT_SPRITE].fields[MK_FIELD_POSITION].texels);
+    if (manifest->slots == 0)
+        summary->precision = texels == 3   ? MK_PRECISION_FLOAT
+                             : texels == 2 ? MK_PRECISION_SPLIT16
+                                           : MK_PRECISION_8BIT;
+}
+
 static void list_contents(mk_job *job, const mk_manifest *manifest, const mk_scene *scene,
                           const mk_output *output, full_report *report)
 {
@@ -86,16 +103,17 @@ mk_bake_report *mk_make_bake_report(mk_job *job, const mk_manifest *manifest, co
     report->summary =
         (mk_bake_report){.manifest = keep(job, report, site->manifest),
                          .preview = keep(job, report, notes->preview),
-                         .mode = manifest->kind->mode,
+                         .mode = mk_manifest_mode(manifest),
                          .vertices = notes->mesh->vertex_count,
                          .triangles = mk_mesh_triangle_count(notes->mesh),
-                         .slots = manifest->slots,
+                         .slots = manifest->slots + mk_effect_slots(&manifest->effects),
                          .frames = (uint32_t)mk_total_frames(manifest->clips, manifest->clip_count),
                          .texture_bytes = manifest->texture_bytes,
                          .max_error = -1,
                          .hint = keep(job, report, notes->choice->hint),
                          .model_size = notes->model_size};
     describe_textures(manifest, &report->summary);
+    describe_effects(manifest, &report->summary);
     list_contents(job, manifest, notes->scene, site->output, report);
     list_lods(job, manifest, report);
     for (uint32_t i = 0; i < notes->choice->candidate_count; i++)

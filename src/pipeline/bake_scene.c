@@ -5,6 +5,7 @@
 #include "ops/correct.h"
 #include "ops/select.h"
 #include "ops/simplify.h"
+#include "pipeline/sprites.h"
 
 enum {
     MOBILE_INFLUENCES = 4
@@ -59,5 +60,6 @@ bool mk_prepare_scene(mk_job *job, mk_pool *pool, mk_scene *scene, const mk_bake
     for (uint32_t s = 0, node; s < options->socket_count; s++)
         if (!mk_find_socket(job, scene, options->sockets[s], &node))
             return false;
-    return simplify(job, scene, options, outfits) && mk_convert_images(job, scene);
+    return simplify(job, scene, options, outfits) && mk_prepare_sprites(job, pool, scene, options) &&
+           mk_convert_images(job, scene);
 }

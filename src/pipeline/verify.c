@@ -1,6 +1,7 @@
 // Checks a written bake against its sources: repeats the bake's first stages, and compares its meshes, played
 // by the reference decoder, with the plan that they give. Variants and levels of detail share most of their
 // vertices, so those of all the meshes are gathered, and each distinct one is compared once.
+#include "bake/effects/effects.h"
 #include "base/deflate.h"
 #include "base/hash.h"
 #include "base/path.h"
@@ -9,6 +10,7 @@
 #include "load/load.h"
 #include "options/record.h"
 #include "pipeline/bake_scene.h"
+#include "playback/compare_effects.h"
 #include "playback/verdict.h"
 
 typedef struct baked_vertex {
@@ -76,6 +78,8 @@ static bool plan_source(verifier *v)
     mk_bake_options options = {.size = sizeof options,
                                .no_normals = !mk_manifest_has(v->manifest, MK_BAKED_NORMAL),
                                .tangents = mk_manifest_has(v->manifest, MK_BAKED_TANGENT)};
+    if (v->manifest->slots == 0 && mk_manifest_mode(v->manifest) == MK_MODE_REMESH)
+        options.mode = MK_MODE_REMESH;
     mk_load_request load;
     if (!mk_read_option_record(job, v->pool, v->manifest->source_options, v->bake->folder, &load, &options))
         return false;
@@ -95,9 +99,10 @@ static bool gather_vertices(verifier *v, const mk_baked_vertices *mesh)
     if (!MK_RESERVE(v->job, v->pool, &v->vertices, mesh->count))
         return false;
     for (uint32_t i = 0; i < mesh->count; i++)
-        v->vertices.items[v->vertices.count++] =
-            (baked_vertex){mesh->slots[i], mesh->positions[i], mesh->normals[i],
-                           mesh->tangents ? mesh->tangents[i] : (mk_vec4){0}};
+        if (mesh->slots[i] < v->manifest->slots)
+            v->vertices.items[v->vertices.count++] =
+                (baked_vertex){mesh->slots[i], mesh->positions[i], mesh->normals[i],
+                               mesh->tangents ? mesh->tangents[i] : (mk_vec4){0}};
     return true;
 }
 
@@ -108,6 +113,7 @@ static bool gather_mesh(verifier *v, const char *file, double triangles)
     if (!scene)
         return false;
     double found = mk_count_triangles(scene, NULL);
+    triangles += v->plan->effects ? mk_count_effect_triangles(v->plan->effects) : 0;
     bool ok = true;
     for (uint32_t i = 0; ok && i < scene->instances.count; i++)
         ok = gather_vertices(v, &vertices[i]);
@@ -171,7 +177,8 @@ static bool compare_vertices(verifier *v)
         mk_first_equal(job, v->pool, v->vertices.items, v->vertices.count, sizeof(baked_vertex));
     bool *unmatched = MK_NEW(job, v->pool, bool, v->vertices.count);
     if (!places || !unmatched || !list_distinct(v, places, &distinct) ||
-        !mk_compare_mesh(job, &v->bake->pager, &distinct, v->plan, v->evidence.clips, unmatched))
+        (distinct.count > 0 && v->plan->slots.count > 0 &&
+         !mk_compare_mesh(job, &v->bake->pager, &distinct, v->plan, v->evidence.clips, unmatched)))
         return false;
     v->evidence.meshes = v->files.count;
     for (uint32_t file = 0, vertex = 0; !v->evidence.mesh_fault && file < v->files.count; file++) {
@@ -194,8 +201,9 @@ static mk_verdict *verify(mk_job *job, mk_open_bake *bake)
                   .bake = bake,
                   .manifest = &bake->baked.manifest,
                   .evidence = {.clips = MK_NEW(job, &pool, mk_comparison, bake->baked.manifest.clip_count)}};
-    bool ok =
-        v.evidence.clips && check_sources(&v) && plan_source(&v) && gather_meshes(&v) && compare_vertices(&v);
+    bool ok = v.evidence.clips && check_sources(&v) && plan_source(&v) && gather_meshes(&v) &&
+              compare_vertices(&v) &&
+              mk_compare_effects(job, &bake->baked, v.plan, v.evidence.clips, &v.evidence.mesh_fault);
     mk_verdict *verdict = ok ? mk_judge_bake(job, &bake->baked, v.scene, &v.evidence) : NULL;
     mk_scene_destroy(v.scene);
     mk_pool_free(&pool);

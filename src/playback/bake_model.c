@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "ops/snapshot.h"
+#include "playback/effects_model.h"
 
 #include <string.h>
 
@@ -60,15 +61,16 @@ static bool read_lookup(mk_job *job, mk_open_bake *bake, const mk_mesh *mesh, mk
         return mk_bad_input(job,
                             "mesh '%s' is not a baked one: it lacks triangles, or the lookup in UV set %u",
                             mesh->name, manifest->lookup_uv);
+    uint32_t count = manifest->slots + mk_effect_slots(&manifest->effects);
     uint32_t *slots = MK_NEW_RAW(job, &bake->shared.pool, uint32_t, mesh->vertex_count);
     if (!slots || !mk_shared_borrow(job, &bake->shared, &mesh->shared))
         return false;
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         const float *uv = &lookup->values[2 * v];
         double slot = manifest->kind->slot_at(manifest, uv);
-        if (!(slot >= 0 && slot < manifest->slots))
+        if (!(slot >= 0 && slot < count))
             return mk_bad_input(job, "the lookup of vertex %zu, (%g, %g), is none of the bake's %u slots", v,
-                                uv[0], uv[1], manifest->slots);
+                                uv[0], uv[1], count);
         slots[v] = (uint32_t)slot;
     }
     *vertices =
@@ -104,6 +106,7 @@ typedef struct playback {
     mk_vertex_frames frames;
     const mk_baked *baked;
     const mk_baked_vertices *vertices;
+    const mk_mesh *mesh; // which the bake keeps alive
     uint32_t clip;
 } playback;
 
@@ -112,6 +115,13 @@ static void play(const mk_vertex_frames *frames, double time, mk_vertex_buffers 
     const playback *self = frames->state;
     mk_decode(self->baked, self->vertices, self->clip, time, out);
     mk_add_root_motion(self->baked, self->clip, time, self->vertices->count, out);
+}
+
+static void play_colors(const mk_vertex_frames *frames, double time, mk_vec4 *colors)
+{
+    const playback *self = frames->state;
+    mk_copy_colors(self->mesh, colors);
+    mk_decode_shading(self->baked, self->vertices, self->clip, time, colors, NULL);
 }
 
 static bool add_vertex_track(mk_job *job, const mk_open_bake *bake, playback wanted, uint32_t instance,
@@ -174,7 +184,7 @@ static bool add_socket_tracks(mk_job *job, const mk_baked *baked, uint32_t socke
     return true;
 }
 
-// The sockets' nodes are the scene's last.
+// The sockets' nodes are the scene's last. Its instances are those that `vertices` has, and then the runs.
 static mk_clip *make_clip(mk_job *job, mk_open_bake *bake, const mk_scene *scene,
                           const mk_baked_vertices *vertices, uint32_t index)
 {
@@ -190,15 +200,22 @@ static mk_clip *make_clip(mk_job *job, mk_open_bake *bake, const mk_scene *scene
     clip->duration = entry->duration;
     clip->frame_rate = frames > 1 ? fmin((frames - 1) / entry->duration, FLT_MAX) : 0;
     clip->loop = entry->loop && !baked->manifest.root_motion;
+    uint32_t ordinary = scene->instances.count - mk_lists_before(&baked->manifest.effects, MK_EFFECT_COLOR);
     bool ok = true;
     for (uint32_t i = 0; ok && i < scene->instances.count; i++) {
-        mk_vertex_frames sampled = {.point_count = mk_instance_mesh(scene, i)->point_count,
-                                    .frame_count = frames,
-                                    .times = times,
-                                    .sample = play,
-                                    .has_normals = true,
-                                    .has_tangents = vertices[i].tangents != NULL};
-        ok = add_vertex_track(job, bake, (playback){sampled, baked, &vertices[i], index}, i, clip);
+        const mk_mesh *mesh = mk_instance_mesh(scene, i);
+        mk_vertex_frames sampled = {.point_count = mesh->point_count, .frame_count = frames, .times = times};
+        if (i >= ordinary) {
+            ok = mk_add_run_track(job, bake, index, i - ordinary, &sampled, i, clip);
+            continue;
+        }
+        sampled.sample = play;
+        sampled.sample_colors = play_colors;
+        sampled.has_normals = true;
+        sampled.has_tangents = vertices[i].tangents != NULL;
+        sampled.has_colors = mk_has_baked_colors(baked, &vertices[i]);
+        ok = add_vertex_track(job, bake, (playback){sampled, baked, &vertices[i], mesh, index}, i, clip) &&
+             mk_add_baked_visibility(job, baked, index, &vertices[i], i, clip);
     }
     for (uint32_t socket = 0; ok && socket < sockets; socket++)
         ok = add_socket_tracks(job, baked, socket, index, scene->nodes.count - sockets + socket, clip);
@@ -214,7 +231,9 @@ bool mk_bake_as_model(mk_job *job, mk_open_bake *bake, const mk_load_options *op
         file && mk_hold_all_pages(job, &bake->pager) ? mk_load_baked_mesh(job, bake, file, &vertices) : NULL;
     if (still)
         still->sources.files.count = 0;
-    bool ok = still && mk_scene_append(job, scene, still) &&
+    bool ok = still &&
+              (!mk_has_effects(&manifest->effects) || mk_split_baked_mesh(job, bake, still, &vertices)) &&
+              mk_scene_append(job, scene, still) &&
               mk_within_limit(job, MK_LIMIT_INSTANCES, (double)manifest->clip_count * scene->instances.count);
     mk_scene_destroy(still);
     for (uint32_t socket = 0; ok && socket < manifest->socket_count; socket++)

@@ -5,9 +5,17 @@
 
 #include "bake/frames.h"
 
-// In canonical space, without root motion. Tangents are left alone if the mesh has none.
+// Ordinary slots, hidden or not. In canonical space, without root motion. Tangents are left alone if the mesh
+// has none.
 void mk_decode(const mk_baked *baked, const mk_baked_vertices *mesh, uint32_t clip, double time,
                mk_vertex_buffers out);
+
+// The same for any slots, as a shader leaves them: what is hidden is at the origin.
+void mk_decode_as_shown(const mk_baked *baked, const mk_baked_vertices *mesh, uint32_t clip, double time,
+                        mk_vertex_buffers out);
+// From the mesh's own colours and UVs, either of which may be NULL.
+void mk_decode_shading(const mk_baked *baked, const mk_baked_vertices *mesh, uint32_t clip, double time,
+                       mk_vec4 *colors, mk_vec2 *uvs);
 
 // Moves `count` decoded vertices to where the source had them.
 void mk_add_root_motion(const mk_baked *baked, uint32_t clip, double time, uint32_t count,

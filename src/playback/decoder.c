@@ -62,7 +62,21 @@ bool mk_decoder_sample(const mk_decoder *decoder, uint32_t instance, uint32_t cl
 {
     if (clip >= manifest_of(decoder)->clip_count || instance >= decoder->scene->instances.count)
         return false;
-    mk_decode(&decoder->bake->baked, &decoder->vertices[instance], clip, time, out);
+    mk_decode_as_shown(&decoder->bake->baked, &decoder->vertices[instance], clip, time, out);
+    return true;
+}
+
+bool mk_decoder_shade(const mk_decoder *decoder, uint32_t instance, uint32_t clip, double time,
+                      mk_vec4 *colors, mk_vec2 *uvs)
+{
+    if (clip >= manifest_of(decoder)->clip_count || instance >= decoder->scene->instances.count)
+        return false;
+    const mk_mesh *mesh = mk_instance_mesh(decoder->scene, instance);
+    if (colors)
+        mk_copy_colors(mesh, colors);
+    if (uvs)
+        memcpy(uvs, mk_mesh_attribute(mesh, MK_ATTRIBUTE_UV, 0)->values, mesh->vertex_count * sizeof *uvs);
+    mk_decode_shading(&decoder->bake->baked, &decoder->vertices[instance], clip, time, colors, uvs);
     return true;
 }
 

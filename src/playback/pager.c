@@ -1,5 +1,6 @@
 #include "playback/pager.h"
 
+#include "bake/effects/table.h"
 #include "bake/kinds/kind.h"
 #include "bake/layout.h"
 #include "base/path.h"
@@ -8,7 +9,7 @@
 static const uint32_t *count_frames(mk_job *job, mk_pool *pool, const mk_manifest *manifest, uint32_t pages)
 {
     uint32_t *frames = MK_NEW(job, pool, uint32_t, pages), each = manifest->frames_per_page;
-    for (uint32_t c = 0; frames && c < manifest->clip_count; c++) {
+    for (uint32_t c = 0; frames && manifest->slots > 0 && c < manifest->clip_count; c++) {
         const mk_manifest_clip *clip = &manifest->clips[c];
         uint32_t end = clip->first_frame + clip->frame_count;
         for (uint32_t page = clip->first_frame / each; page <= (end - 1) / each; page++)
@@ -30,9 +31,14 @@ static bool check_picture(mk_job *job, const mk_manifest *manifest, mk_texture_k
     if (manifest->kind->interleaved)
         frames = manifest->frames_per_page;
     double rows = (double)frames * mk_texture_rows(manifest, kind);
-    if (kind != MK_BAKED_SKIN && (format->width != mk_texture_width(manifest, kind) || format->height < rows))
+    uint32_t width = mk_texture_width(manifest, kind);
+    if (kind == MK_BAKED_EFFECTS) {
+        width = manifest->effects.width;
+        rows = manifest->effects.rows_per_page;
+    }
+    if (kind != MK_BAKED_SKIN && (format->width != width || format->height < rows))
         return mk_bad_input(job, "it is %u by %u, and the manifest needs %u by %.0f; was it resized?",
-                            format->width, format->height, mk_texture_width(manifest, kind), rows);
+                            format->width, format->height, width, rows);
     return true;
 }
 
@@ -65,7 +71,7 @@ static bool read_images(mk_job *job, mk_pager *pager, mk_texture_kind kind, uint
 
 static bool has_page(const mk_pager *pager, mk_texture_kind kind, uint32_t page)
 {
-    return kind != MK_BAKED_SKIN && page < pager->baked->manifest.textures[kind].page_count;
+    return kind < MK_BAKED_SKIN && page < pager->baked->manifest.textures[kind].page_count;
 }
 
 static bool hold_page(mk_job *job, mk_pager *pager, uint32_t page)
@@ -90,12 +96,21 @@ static void release_page(mk_pager *pager, uint32_t page)
     pager->held[page] = false;
 }
 
+static bool read_effects(mk_job *job, mk_pager *pager)
+{
+    const mk_manifest_texture *table = &pager->baked->manifest.textures[MK_BAKED_EFFECTS];
+    for (uint32_t page = 0; page < table->page_count; page++)
+        if (!read_images(job, pager, MK_BAKED_EFFECTS, page))
+            return false;
+    return table->page_count == 0 || mk_check_effects_table(job, pager->baked);
+}
+
 bool mk_pager_begin(mk_job *job, mk_pool *pool, const char *folder, mk_baked *baked, mk_pager *pager)
 {
     const mk_manifest *manifest = &baked->manifest;
     if (!mk_within_limit(job, MK_LIMIT_FRAMES,
                          (double)mk_total_frames(manifest->clips, manifest->clip_count)) ||
-        !mk_within_limit(job, MK_LIMIT_VERTICES, manifest->slots))
+        !mk_within_limit(job, MK_LIMIT_VERTICES, manifest->slots + mk_effect_slots(&manifest->effects)))
         return false;
     if (!mk_affine_invert(&manifest->from_gltf, &baked->to_gltf))
         return mk_bad_input(job, "\"from_gltf\" has no inverse");
@@ -107,7 +122,9 @@ bool mk_pager_begin(mk_job *job, mk_pool *pool, const char *folder, mk_baked *ba
     }
     pager->frames = count_frames(job, pool, manifest, pager->page_count);
     pager->held = MK_NEW(job, pool, bool, pager->page_count);
-    return !mk_job_failed(job) && (!pager->pages[MK_BAKED_SKIN] || read_images(job, pager, MK_BAKED_SKIN, 0));
+    return !mk_job_failed(job) &&
+           (!pager->pages[MK_BAKED_SKIN] || read_images(job, pager, MK_BAKED_SKIN, 0)) &&
+           read_effects(job, pager);
 }
 
 bool mk_hold_all_pages(mk_job *job, mk_pager *pager)

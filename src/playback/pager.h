@@ -15,7 +15,7 @@ typedef struct mk_pager {
     double bytes; // of those
 } mk_pager;
 
-// Reads only the skin table, if `baked->manifest` has one. Each page is checked when it is read.
+// Reads only the skin and effects tables that `baked->manifest` has. Each page is checked when it is read.
 bool mk_pager_begin(mk_job *job, mk_pool *pool, const char *folder, mk_baked *baked, mk_pager *pager);
 // Within the limit on inflated bytes.
 bool mk_hold_all_pages(mk_job *job, mk_pager *pager);

@@ -49,6 +49,7 @@ typedef struct mk_instance {
     uint32_t source; // which of the scene's sources it came from
     bool added;      // worn or attached, and so no part of the body
     bool unseen; // it does not show in the default pose, nor in a clip that has no visibility track for it
+    bool is_sprite_shape; // no part of the model: a bake has added it, to draw a copy at each particle
 } mk_instance;
 
 typedef struct mk_image {

@@ -9,7 +9,7 @@ const mk_bake_kind *const mk_bake_kinds[] = {&mk_vertex_kind, &mk_bone_kind, &mk
 
 mk_bake_mode mk_wanted_mode(const mk_bake_options *options)
 {
-    if (options->mode != MK_MODE_DEFAULT)
+    if (options->mode != MK_MODE_DEFAULT && options->mode < MK_MODE_REMESH)
         return options->mode;
     if (options->mobile || options->variant_count > 0 || options->bones > 0)
         return MK_MODE_BONE;

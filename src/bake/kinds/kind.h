@@ -104,7 +104,7 @@ struct mk_bake_kind {
 // Then NULL.
 extern const mk_bake_kind *const mk_bake_kinds[];
 
-// The mode that the options come to, which is never the default.
+// The mode of the ordinary slots that the options come to: vertex, bone or auto.
 mk_bake_mode mk_wanted_mode(const mk_bake_options *options);
 // The kind that the options name. In auto mode it is vertex, until the search has chosen.
 const mk_bake_kind *mk_wanted_kind(const mk_bake_options *options);

@@ -4,8 +4,10 @@
 // measures itself while it is written.
 #include "bake/search/choice.h"
 
+#include "bake/effects/effects.h"
 #include "bake/kinds/bone/design.h"
 #include "bake/kinds/bone/fitted.h"
+#include "bake/kinds/none/none.h"
 #include "bake/kinds/vertex/vertex.h"
 #include "bake/search/bytes.h"
 #include "bake/timeline.h"
@@ -109,7 +111,7 @@ static bool choose_without_budget(mk_search *search, mk_precision precision, mk_
 bool mk_model_size(mk_job *job, const mk_bake_plan *plan, double *size)
 {
     mk_box reach = {0};
-    if (plan->size == 0 && !mk_offset_range(job, plan, &reach))
+    if (plan->size == 0 && plan->slots.count > 0 && !mk_offset_range(job, plan, &reach))
         return false;
     *size = fmaxf(plan->size, mk_box_diagonal(reach));
     return true;
@@ -162,6 +164,9 @@ static bool search_and_measure(mk_job *job, const mk_bake_plan *plan, mk_choice 
     const mk_trial *trial = choice->trial;
     if (!trial)
         return true;
+    // No number of bytes cures the drift of effects.
+    if (only_bytes)
+        choice->budget = fmax(choice->budget, mk_error_of_effects(plan, choice->budget));
     choice->design = trial->design;
     choice->clips = trial->clips;
     if (plan->options->mobile && trial->bytes > MOBILE_BYTES)
@@ -175,7 +180,8 @@ static bool search_and_measure(mk_job *job, const mk_bake_plan *plan, mk_choice 
 mk_choice mk_plain_choice(const mk_bake_plan *plan)
 {
     return (mk_choice){
-        .design = {.kind = mk_wanted_kind(plan->options), .precision = plan->options->precision},
+        .design = {.kind = plan->slots.count > 0 ? mk_wanted_kind(plan->options) : &mk_no_slots_kind,
+                   .precision = plan->options->precision},
         .clips = plan->clips};
 }
 
@@ -185,6 +191,8 @@ bool mk_choose_bake(mk_job *job, const mk_bake_plan *plan, mk_choice *choice)
     if (!mk_plan_with_steps(job, plan, &with_steps))
         return false;
     *choice = mk_plain_choice(&with_steps);
+    if (plan->slots.count == 0)
+        return budget_in_metres(job, plan, &choice->budget);
     if (plan->options->mode == MK_MODE_DEFAULT && mk_wanted_mode(plan->options) == MK_MODE_VERTEX &&
         !mk_is_foreign(choice->design.kind))
         choice->hint = mk_hint_at_bones(job, plan, choice->design.precision);

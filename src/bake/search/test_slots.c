@@ -1,6 +1,7 @@
 // Begins a search, and keeps its test slots: the few on which frame counts are estimated.
 #include "bake/search/trial.h"
 
+#include "bake/effects/effects.h"
 #include "bake/turns.h"
 
 enum {
@@ -37,8 +38,9 @@ bool mk_search_begin(mk_job *job, const mk_bake_plan *plan, double budget, mk_se
                           .plan = plan,
                           .budget = budget,
                           .most_bytes = UINT64_MAX,
-                          .fixed_frames =
-                              budget == 0 || options->frame_rate > 0 || options->frames || options->skip,
+                          .fixed_frames = budget == 0 || options->frame_rate > 0 || options->frames ||
+                                          options->skip ||
+                                          (plan->effects && plan->effects->source->emitters.count > 0),
                           .breakpoints = breakpoints,
                           .worst_times = MK_NEW(job, plan->pool, double, plan->clip_count),
                           .is_test_slot = MK_NEW(job, plan->pool, bool, plan->slots.count)};

@@ -4,6 +4,7 @@
 // measurement starts at the time where the last did worst, and stops at the first error over the budget.
 #include "bake/search/trial.h"
 
+#include "bake/effects/effects.h"
 #include "bake/kinds/vertex/vertex.h"
 #include "bake/timeline.h"
 
@@ -25,7 +26,9 @@ uint64_t mk_trial_frames(const mk_search *search, const mk_trial *trial)
 
 static void count_bytes(const mk_search *search, mk_trial *trial)
 {
-    trial->bytes = trial->design.table_bytes + mk_trial_frames(search, trial) * trial->design.frame_bytes;
+    mk_effects_cost effects = mk_cost_of_effects(search->plan, search->budget);
+    trial->bytes = trial->design.table_bytes + effects.once +
+                   mk_trial_frames(search, trial) * (trial->design.frame_bytes + effects.each_frame);
 }
 
 uint64_t mk_trial_least_bytes(const mk_search *search, const mk_trial *trial)
@@ -135,6 +138,8 @@ static void find_frames(clip_search *s, uint32_t least, uint32_t guess)
         try_gaps(s, s->own_gaps);
         return;
     }
+    // Colour and visibility have no error to tell when frames are too few.
+    least = s->search->plan->effects ? MK_MAX(least, s->own_gaps) : least;
     int64_t too_few = try_aligned(s, least - 1);
     int64_t enough = s->found ? s->best.frame_count - 1 : (int64_t)s->most_gaps + 1;
     int64_t next = s->found ? (too_few + enough) / 2 : 2 * too_few, stride = next;

@@ -19,6 +19,8 @@ static uint32_t all_kept_frames(const mk_manifest *manifest, uint32_t stride)
 
 uint32_t mk_thinning_stride(const mk_manifest *manifest, uint64_t budget)
 {
+    if (mk_has_effects(&manifest->effects)) // whose table has no rows to leave out
+        return 1;
     double allowed = (double)budget / (double)manifest->texture_bytes * all_kept_frames(manifest, 1);
     uint32_t low = 1, high = 1;
     for (uint32_t i = 0; i < manifest->clip_count; i++)

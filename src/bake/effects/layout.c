@@ -1,4 +1,4 @@
-#include "bake/effects_layout.h"
+#include "bake/effects/layout.h"
 
 #define AT(object, key) mk_field_member(object, key)
 
@@ -13,6 +13,31 @@ const mk_effect_part_names mk_effect_names[MK_EFFECT_PARTS] = {
     [MK_EFFECT_COLOR] = {"color", {NULL, NULL, NULL, "color", "alpha"}},
     [MK_EFFECT_VISIBILITY] = {"visibility", {NULL}},
 };
+
+mk_record mk_blend_records(const mk_record *a, const mk_record *b, float blend)
+{
+    mk_record blended;
+    for (mk_effect_field field = 0; field < MK_EFFECT_FIELDS; field++)
+        blended.fields[field] = mk_lerp(a->fields[field], b->fields[field], blend);
+    return blended;
+}
+
+float mk_particle_distance(const mk_record *a, const mk_record *b)
+{
+    return mk_distance(a->fields[MK_FIELD_POSITION], b->fields[MK_FIELD_POSITION]) +
+           fabsf(a->fields[MK_FIELD_EXTRA].x - b->fields[MK_FIELD_EXTRA].x) / 2;
+}
+
+unsigned mk_alpha_axis(mk_effect_part part)
+{
+    return part == MK_EFFECT_REMESH ? 2 : part == MK_EFFECT_SPRITE ? 1 : 0;
+}
+
+mk_vec4 mk_record_color(mk_effect_part part, const mk_record *record)
+{
+    return mk_v4(record->fields[MK_FIELD_COLOR],
+                 mk_axis(record->fields[MK_FIELD_EXTRA], mk_alpha_axis(part)));
+}
 
 uint32_t mk_lists_before(const mk_effects_layout *layout, mk_effect_part part)
 {

@@ -57,6 +57,28 @@ typedef struct mk_effects_layout {
     bool cards;
 } mk_effects_layout;
 
+// The fields that a part lacks are zero.
+typedef struct mk_record {
+    mk_vec3 fields[MK_EFFECT_FIELDS];
+} mk_record;
+
+mk_record mk_blend_records(const mk_record *a, const mk_record *b, float blend);
+// Between their edges.
+float mk_particle_distance(const mk_record *a, const mk_record *b);
+// Which of the extra field's numbers is alpha.
+unsigned mk_alpha_axis(mk_effect_part part);
+mk_vec4 mk_record_color(mk_effect_part part, const mk_record *record);
+
+static inline uint32_t mk_largest_triple(uint32_t texels)
+{
+    return (1U << 8 * texels) - 1;
+}
+
+static inline bool mk_has_effects(const mk_effects_layout *layout)
+{
+    return layout->width > 0;
+}
+
 // A frame's lists that come before that part's; with MK_EFFECT_PARTS, all of them.
 uint32_t mk_lists_before(const mk_effects_layout *layout, mk_effect_part part);
 uint32_t mk_record_texels(const mk_part_layout *part);
