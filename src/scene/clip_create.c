@@ -203,7 +203,7 @@ static bool fill_clip(mk_job *job, const mk_scene *scene, const mk_clip_def *def
         done = mk_read_options(job, "mk_vertex_frames_def", &frames, sizeof frames, def->vertex_frames, i) &&
                take_frames(job, scene, &frames, i, clip);
     }
-    done = done && mk_take_effects(job, scene, def, clip);
+    done = done && mk_take_clip_effects(job, scene, def, clip);
     clip->duration = def->duration > 0 ? def->duration : clip->duration;
     clip->frame_rate = def->frame_rate > 0 ? def->frame_rate : clip->frame_rate;
     clip->loop = def->loop;

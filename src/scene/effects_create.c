@@ -128,7 +128,7 @@ static bool take_visibility(mk_job *job, const mk_scene *scene, const mk_visibil
     return track.switches && MK_PUSH(job, &clip->shared.pool, &clip->visibility_tracks, track);
 }
 
-bool mk_take_effects(mk_job *job, const mk_scene *scene, const mk_clip_def *def, mk_clip *clip)
+bool mk_take_clip_effects(mk_job *job, const mk_scene *scene, const mk_clip_def *def, mk_clip *clip)
 {
     bool done = MK_REQUIRE(job, mk_clip_def, mesh_frames, def->mesh_frames || def->mesh_frames_count == 0,
                            "is NULL, but mesh_frames_count is not 0") &&

@@ -11,6 +11,6 @@ static inline bool mk_is_frame_rate(double rate)
 }
 
 // Adds the definition's mesh frames and visibility to the clip, and lengthens it to suit.
-bool mk_take_effects(mk_job *job, const mk_scene *scene, const mk_clip_def *def, mk_clip *clip);
+bool mk_take_clip_effects(mk_job *job, const mk_scene *scene, const mk_clip_def *def, mk_clip *clip);
 
 #endif
