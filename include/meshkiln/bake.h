@@ -131,6 +131,9 @@ typedef struct mk_bake_options {
 
     const char *sprite_mesh; // a model file to copy at each particle; default: a card that faces the viewer
     double sprite_width;     // metres, for every particle; default: their own
+
+    const char *const *tinted; // globs over the materials that a character's tint colours; default: all
+    uint32_t tinted_count;
 } mk_bake_options;
 
 // What a bake came to. The library makes these structs, and later releases may add fields at their ends.

@@ -122,6 +122,8 @@ typedef struct mk_manifest {
     uint32_t part_count;
     const mk_manifest_variant *variants;
     uint32_t variant_count;
+    const char *const *tinted; // materials' names; NULL if a tint colours them all
+    uint32_t tinted_count;
 
     const char *const *files;
     uint32_t file_count;

@@ -332,6 +332,7 @@ static void read_body(const mk_field *root, mk_manifest *manifest)
     read_source(AT(root, "source"), manifest);
     mk_texture_needs needs = read_layout(root, manifest);
     manifest->sockets = read_strings(AT(root, "sockets"), mk_field_text, &manifest->socket_count);
+    manifest->tinted = read_strings(AT(root, "tinted"), mk_field_text, &manifest->tinted_count);
     mk_field clips = AT(root, "clips");
     manifest->clips = mk_field_items(&clips, sizeof(mk_manifest_clip), &manifest->clip_count);
     if (!manifest->clip_count)

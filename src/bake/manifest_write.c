@@ -338,6 +338,8 @@ bool mk_manifest_write(mk_job *job, mk_pool *pool, const mk_manifest *manifest, 
     put_textures(&out, manifest);
     if (manifest->socket_count)
         put_strings(&out, ",\n  \"sockets\": ", manifest->sockets, manifest->socket_count);
+    if (manifest->tinted)
+        put_strings(&out, ",\n  \"tinted\": ", manifest->tinted, manifest->tinted_count);
     put(&out, ",\n  \"clips\": [");
     for (uint32_t i = 0; i < manifest->clip_count; i++) {
         put(&out, i ? "," : "");

@@ -93,6 +93,15 @@ const char *mk_role_name(mk_texture_role role)
     return NAMES[role];
 }
 
+bool mk_is_tinted(const mk_manifest *manifest, const char *material)
+{
+    for (uint32_t i = 0; i < manifest->tinted_count; i++) {
+        if (strcmp(manifest->tinted[i], material) == 0)
+            return true;
+    }
+    return !manifest->tinted;
+}
+
 void mk_warn_of_still_normal_maps(mk_job *job, const mk_kit *kit)
 {
     for (uint32_t i = 0; i < kit->scene->materials.count; i++) {

@@ -19,6 +19,9 @@ typedef struct mk_kit_material {
 const mk_kit_material *mk_kit_materials(mk_job *job, mk_pool *pool, const mk_kit *kit);
 const char *mk_role_name(mk_texture_role role);
 
+// Whether a character's tint colours the material of that name.
+bool mk_is_tinted(const mk_manifest *manifest, const char *material);
+
 // For the kits that take their materials from a GLB.
 void mk_warn_of_still_normal_maps(mk_job *job, const mk_kit *kit);
 

@@ -194,6 +194,8 @@ static const mk_option_row bake_rows[] = {
     {KEY("root-motion", NULL, "take travel out of the textures, into a track"), SWITCH(root_motion)},
     {KEY("root-turning", NULL, "root motion that takes turning out too"), SWITCH(root_turning)},
     {KEY("socket", "BONE", "record this bone's transform, for props"), TEXTS(sockets, socket_count)},
+    {KEY("tint", "GLOB", "the materials that a character's tint colours (default: all)"),
+     TEXTS(tinted, tinted_count)},
     {KEY("lods", "N", "also write N simplified meshes that share the textures"), WHOLE(lods, 0, 8)},
     {KEY("simplify", "TRIANGLES", "reduce the mesh to about this many before baking"),
      WHOLE_FROM(simplify, 1), RECORDED},

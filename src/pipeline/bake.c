@@ -14,6 +14,7 @@
 #include "pipeline/bake_manifest.h"
 #include "pipeline/bake_report.h"
 #include "pipeline/bake_scene.h"
+#include "pipeline/bake_tint.h"
 #include "pipeline/bake_warnings.h"
 
 typedef struct bake {
@@ -23,6 +24,7 @@ typedef struct bake {
     const mk_bake_settings *settings;
     mk_scene *scene;
     mk_outfits outfits;
+    mk_tinted_materials tinted;
     const mk_bake_plan *plan; // once the textures are written, with their frames and their order of slots
     mk_choice choice;
     mk_manifest manifest;
@@ -45,6 +47,7 @@ static bool prepare(bake *b, const mk_bake_options *given)
     bool was_turned = recipe && !mk_equal(recipe->load.options.rotate_degrees, mk_v3(0, 0, 0));
     if (!mk_warn_of_findings(job, b->scene) || !(was_turned || mk_warn_of_facing(job, b->scene)) ||
         !mk_prepare_scene(job, b->pool, b->scene, options, &b->outfits) ||
+        !mk_find_tinted(job, b->pool, options, b->scene, &b->tinted) ||
         !(mk_is_foreign(b->settings->kind) || mk_target_adapt(job, options, b->scene)))
         return false;
     b->plan = mk_plan_bake(job, b->pool, b->settings, b->scene);
@@ -130,6 +133,7 @@ static bool stage_files(bake *b, const char *folder)
            mk_list_sources(job, b->plan, b->source, folder, manifest) && write_textures(b) &&
            mk_write_bake_meshes(job, b->plan, manifest, &b->outfits, &b->site, &b->meshes) &&
            mk_list_meshes(job, b->plan, &b->meshes, manifest) &&
+           mk_list_tinted(job, b->pool, b->plan->options, b->scene, &b->tinted, manifest) &&
            (mk_is_foreign(manifest->kind) || write_kit_and_preview(b)) &&
            mk_list_files(job, b->pool, b->site.output, manifest) &&
            mk_stage_manifest(job, b->pool, manifest, &b->site);

@@ -70,6 +70,23 @@ def test_a_wide_bake_survives_half_precision_uvs(meshkiln, tmp_path):
     assert result.positions(1)[:, 2] == pytest.approx(result.rest[:, 0], abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("target", "globs", "tinted"),
+    [
+        ("three", [], None),
+        ("three", ["Team *"], ["Team coat", "Team coat"]),
+        ("unity", ["Team coat", "Team*"], ["Team_coat", "Team_coat_1"]),
+        ("three", ["Team coa"], []),
+    ],
+)
+def test_tinted_materials_are_listed_by_their_names_in_the_mesh(meshkiln, tmp_path, target, globs, tinted):
+    flags = [word for glob in globs for word in ("--tint", glob)]
+    said = bake(meshkiln, dressed(tmp_path / "A.gltf", "Team coat"), target, *flags).stderr
+    assert json.loads((tmp_path / "out/A.bake.json").read_text()).get("tinted") == tinted
+    assert ("matches no material; did you mean 'Team coat'" in said) == (tinted == [])
+    meshkiln("verify", "out/A.bake.json")
+
+
 def test_unity_finds_every_file_by_its_guid(meshkiln, tmp_path):
     bake(meshkiln, dressed(tmp_path / "A.gltf"), "unity", "--lods", 1, "--tangents")
     out = tmp_path / "out"

@@ -24,6 +24,7 @@ bool mk_foreign_refuse_extras(mk_job *job, const mk_bake_settings *settings)
         {options->tangents, "--tangents"},
         {options->root_motion, "--root-motion"},
         {options->socket_count > 0, "--socket"},
+        {options->tinted_count > 0, "--tint"},
         {options->lods > 0, "--lods"},
         {options->variant_count > 0, "--variant"},
     };
