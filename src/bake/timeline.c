@@ -31,6 +31,20 @@ static double whole_steps(double steps)
     return floor(steps + 1e-3 + steps * 1e-6);
 }
 
+// Changing meshes and particles are exact only on their samples, which a shutter may put between the file's
+// frames.
+static double rate_of_samples(const mk_clip *clip, double rate)
+{
+    const double most_a_frame = 16;
+    double shortest = 1 / rate;
+    for (uint32_t t = 0; t < clip->vertex_tracks.count; t++) {
+        const mk_vertex_frames *frames = clip->vertex_tracks.items[t].frames;
+        for (uint32_t f = 1; frames->read_mesh && f < frames->frame_count; f++)
+            shortest = fmin(shortest, frames->times[f] - frames->times[f - 1]);
+    }
+    return rate * fmin(round(1 / (shortest * rate)), most_a_frame);
+}
+
 static bool add_clip(mk_job *job, cutter *cuts, cut part, double rate)
 {
     const mk_bake_options *options = cuts->options;
@@ -43,6 +57,8 @@ static bool add_clip(mk_job *job, cutter *cuts, cut part, double rate)
         intervals = whole_steps(duration * rate / stride);
         duration = intervals * stride / rate;
     } else if (duration > 0) {
+        if (options->max_error > 0)
+            rate = rate_of_samples(cuts->scene->clips.items[part.source], rate);
         intervals = MK_MAX(round(duration * (options->frame_rate > 0 ? options->frame_rate : rate)), 1);
     }
     if (!mk_within_limit(job, MK_LIMIT_FRAMES, intervals + 1))

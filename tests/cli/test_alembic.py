@@ -229,8 +229,7 @@ def test_a_file_may_pass_4_gigabytes(meshkiln, write):
 def test_a_damaged_sample_fails_when_it_is_read(meshkiln, write, message, shape):
     write(shape)
     assert pose(meshkiln, 1).primitives
-    bakes = [["bake", "-o", "out"]] if "position" in message else []
-    for command in (["check"], ["pose", "--clip", "m", "--time", 2, "-o", "out.glb"], *bakes):
+    for command in (["check"], ["pose", "--clip", "m", "--time", 2, "-o", "out.glb"], ["bake", "-o", "out"]):
         said = meshkiln(*command, "m.abc", status=1).stderr
         assert "m.abc" in said and f"'Shape' at 2 s: {message}" in said
     assert not list(meshkiln.folder.glob("out*"))

@@ -25,6 +25,8 @@ CHECKS = [
     ("via:obj", "obj", ""),
     ("pose", "abc", ""),
     ("extra", "abc", ""),
+    ("mode:auto", "abc", ""),
+    ("extra:auto", "abc", ""),
     ("joints", "bvh", ""),
     ("pose", "outfit", ""),
     ("bake", "outfit", ""),

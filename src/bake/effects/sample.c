@@ -67,6 +67,7 @@ typedef struct emission {
     mk_mesh *mesh;
     mk_affine matrices[MOMENTS], for_normals;
     float seconds; // for which its velocities act by the next frame
+    float lead;    // and for which they have acted since its sample
     float width_scale;
     const float *uvs, *widths;
     const mk_vec4 *colors;
@@ -75,8 +76,9 @@ typedef struct emission {
 static mk_record record_of(const emission *e, uint32_t vertex)
 {
     const mk_mesh *mesh = e->mesh;
-    mk_vec3 point = mesh->positions[vertex];
-    mk_vec3 onward = mesh->velocities ? mk_add_scaled(point, mesh->velocities[vertex], e->seconds) : point;
+    mk_vec3 velocity = mesh->velocities ? mesh->velocities[vertex] : mk_v3(0, 0, 0);
+    mk_vec3 point = mk_add_scaled(mesh->positions[vertex], velocity, e->lead);
+    mk_vec3 onward = mk_add_scaled(point, velocity, e->seconds);
     mk_vec3 now = mk_affine_point(&e->matrices[NOW], point),
             next = mk_affine_point(&e->matrices[NEXT], onward);
     mk_vec3 halfway = mk_affine_point(&e->matrices[HALFWAY], mk_lerp(point, onward, 0.5f));
@@ -167,7 +169,9 @@ static double sample_time(const mk_vertex_track *track, double time)
                : frames->times[mk_held_frame(frames, time + track->time_offset)] - track->time_offset;
 }
 
-// The runs, at the sampler's poses.
+// The runs, at the sampler's poses. In the lists of a skipped sample, other emitters may have no sample of
+// their own: their meshes go on at their velocities, and their particles, which would say nothing, are left
+// out.
 static bool emit_all(mk_job *job, const mk_effect_sampler *sampler, mk_effect_sample *sample,
                      mk_effect_list *lists)
 {
@@ -182,6 +186,10 @@ static bool emit_all(mk_job *job, const mk_effect_sampler *sampler, mk_effect_sa
             continue;
         const mk_vertex_track *track = mk_find_changing_track(now.clip, instance);
         emission e = {.job = job, .sample = sample, .source = source, .emitter = i};
+        if (track && lists == sample->skipped && sample_time(track, INFINITY) > now.time)
+            e.lead = (float)fmax(now.time - sample_time(track, now.time), 0);
+        if (e.lead > 2 * MK_FRAME_SLACK && mk_instance_mesh(&source->scene, instance)->particle_ids)
+            continue;
         if (track) {
             e.mesh = mk_changing_mesh(job, track, now.time);
             e.seconds =
@@ -265,23 +273,27 @@ static bool list_switches(mk_job *job, const mk_effect_sampler *sampler, double 
     return records != NULL;
 }
 
-// The time of a sample that lies between two frames, near the middle; else NaN.
+// The time of a sample that lies between two frames, near the middle; else NaN. A mesh that keeps its
+// topology has one at any time.
 static double find_skipped(const mk_effect_sampler *sampler)
 {
     const mk_pose *poses = sampler->poses;
     double from = poses[NOW].moments[0].time, to = poses[NEXT].moments[0].time, middle = (from + to) / 2;
+    double otherwise = NAN;
     for (uint32_t i = 0; to > from && i < sampler->source->emitters.count; i++) {
         const mk_vertex_track *track =
             mk_find_changing_track(poses[NOW].moments[0].clip, sampler->source->emitters.items[i].instance);
-        if (!track)
-            return middle;
+        if (!track) {
+            otherwise = middle;
+            continue;
+        }
         double last = sample_time(track, to), time = sample_time(track, middle);
         if (time <= from + MK_FRAME_SLACK)
             time = sample_time(track, fmin(last, to) - 3 * MK_FRAME_SLACK);
         if (time > from + MK_FRAME_SLACK && time < to - MK_FRAME_SLACK)
             return time;
     }
-    return NAN;
+    return otherwise;
 }
 
 // From each played vertex to the skipped sample's surface.

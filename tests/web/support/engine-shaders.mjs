@@ -35,7 +35,7 @@ function filesById(folder, pattern) {
     return Object.fromEntries(metas.map((name) => [read(folder, name).match(pattern)[1], name.slice(0, -5)]));
 }
 
-function hlslToGlsl(folder, source) {
+export function hlslToGlsl(folder, source) {
     const [file, binary] = ["test.hlsl", "test.spv"].map((name) => path.join(folder, name));
     const run = (...words) => execFileSync(words[0], words.slice(1), { encoding: "utf8" });
     writeFileSync(file, source);
