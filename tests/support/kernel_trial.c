@@ -111,6 +111,26 @@ static void try_vectors(const mk_kernels *kernels, uint64_t *seed, uint32_t coun
     digest_planes(&sums[2], a, count);
 }
 
+static void try_measuring(const mk_kernels *kernels, uint64_t *seed, uint32_t count, uint64_t *sums)
+{
+    vectors room[MK_SPAN_SAMPLES + 1];
+    mk_span_misses span = {.count = 1 + next(seed) % MK_SPAN_SAMPLES, .bend_share = 0.25f, .rounding = 1e-6f};
+    for (size_t i = 0; i < MK_SPAN_SAMPLES; i++)
+        span.samples[i] = fill(&room[i], seed, i == 1 && count % 2 ? hard_number : plain_number);
+    mk_planes a = span.samples[0], b = span.samples[1],
+              out = fill(&room[MK_SPAN_SAMPLES], seed, plain_number);
+    kernels->mix(a, b, plain_number(seed), count, out);
+    digest_planes(&sums[9], out, count);
+
+    a.axis[1][next(seed) % ROOM] = count % 3 ? 0 : NAN;
+    float worst[ROOM] = {0, 50, 1};
+    const float largest[] = {kernels->find_misses(a, b, count, out), kernels->widest_chord(a, b, count),
+                             kernels->bound_span(&span, count, worst)};
+    for (size_t i = 0; i < 3; i++)
+        digest(&sums[10 + i], &largest[i], sizeof largest[i]);
+    digest(&sums[12], worst, sizeof worst);
+}
+
 // The whole of each output is digested, so a write past the count shows.
 static void try_packing(const mk_kernels *kernels, uint64_t *seed, uint32_t count, uint64_t *sums)
 {
@@ -148,6 +168,7 @@ kernel_trial run_kernel_trial(const mk_kernels *kernels)
         try_skin(kernels, &seed, count, &trial.digests[0]);
         try_vectors(kernels, &seed, count, trial.digests);
         try_packing(kernels, &seed, count, trial.digests);
+        try_measuring(kernels, &seed, count, trial.digests);
     }
     return trial;
 }

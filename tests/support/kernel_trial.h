@@ -1,12 +1,12 @@
-// Runs every kernel of a set on seeded input, hard cases included, and digests all that it writes. It needs
-// no test library, so that it can also be built for another processor.
+// Runs every kernel of a set, but the fit's (see fit_test.c), on seeded input, hard cases included, and
+// digests all that it writes. It needs no test library, so that it can also be built for another processor.
 #ifndef TESTS_SUPPORT_KERNEL_TRIAL_H
 #define TESTS_SUPPORT_KERNEL_TRIAL_H
 
 #include "kernel/kernel.h"
 
 enum {
-    TRIAL_KERNELS = 9
+    TRIAL_KERNELS = 13
 };
 
 typedef struct kernel_trial {
