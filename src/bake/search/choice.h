@@ -35,7 +35,7 @@ const char *mk_hint_at_bones(mk_job *job, const mk_bake_plan *plan, mk_precision
 // The smallest bake within the search's budget, or an error that gives the best there is.
 bool mk_search_bakes(mk_search *search, mk_choice *choice);
 // The same, but the choice is left without a trial if none is within the budget and the search's
-// `most_bytes`. `bytes` is as an mk_size_query (bytes.h) gives it.
+// `most_bytes`. `bytes` is then an estimate, or UINT64_MAX if there is none or it is far too large.
 bool mk_try_budget(mk_search *search, mk_choice *choice, uint64_t *bytes);
 mk_precisions mk_precisions_to_try(const mk_bake_options *options);
 // What a percentage is of. A first frame that is scaled to nothing has no size: then, all that the clips

@@ -49,13 +49,18 @@ static uint64_t bytes_worth_trying(const mk_design_search *s)
     return best == UINT64_MAX ? best : best + best / 8;
 }
 
-// Where rounding takes little of the budget, a finer precision would save next to no frames. The trials from
-// `first` on differ only in precision.
+// Then a finer precision would save next to no frames, as the worst rounding seldom meets the worst blending.
+static bool rounds_little(const mk_search *search, const mk_trial *trial)
+{
+    return trial->frame_error < search->budget / 3;
+}
+
+// The trials from `first` on differ only in precision.
 static bool is_needless(const mk_design_search *s, uint32_t first, mk_precision precision)
 {
     for (uint32_t i = first; i < s->trials.count; i++) {
         const mk_trial *trial = &s->trials.items[i];
-        if (trial->state == MK_TRIAL_ESTIMATED && trial->frame_error < s->search->budget / 5 &&
+        if (trial->state == MK_TRIAL_ESTIMATED && rounds_little(s->search, trial) &&
             mk_texel_bytes(trial->design.precision) <= mk_texel_bytes(precision))
             return true;
     }
@@ -89,7 +94,7 @@ static bool weigh_rival(const mk_design_search *s, const design_family *family, 
         return true;
     if (!mk_trial_find_frame_error(search, trial))
         return false;
-    if (trial->frame_error < search->budget / 5)
+    if (rounds_little(search, trial))
         return true;
     mk_trial rival;
     if (!begin_trial(search, family, precision, &rival) || !mk_trial_find_frame_error(search, &rival))
