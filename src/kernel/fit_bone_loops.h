@@ -10,8 +10,9 @@
 
 #include "kernel/fit_lanes.h"
 
-// Neighbouring bones share their points, so plain steps creep. Overshooting gets there in fewer.
-#define OVERSHOOT 1.5f
+// Neighbouring bones share their points, so plain steps creep. Overshooting gets there in fewer. Much more
+// would turn a small bone over in some frames, and ruin the times between.
+#define OVERSHOOT 1.15f
 enum {
     ROTATION_STEPS = 2
 };

@@ -96,7 +96,7 @@ static bool list_times(comparer *c)
     for (uint32_t i = 0; ok && any_time && clip->frame_count > 1 && i < breakpoints.keys.count; i++)
         ok = add_time(c, &breakpoints, keys[i]) &&
              (i == 0 || add_time(c, &breakpoints, keys[i - 1] + (keys[i] - keys[i - 1]) * scattered(i)));
-    if (ok)
+    if (ok && c->times.count > 0)
         qsort(c->times.items, c->times.count, sizeof *c->times.items, by_time);
     return ok;
 }

@@ -123,3 +123,9 @@ def test_a_search_is_the_same_on_any_threads_and_instruction_set(meshkiln, tmp_p
 
     for model in cloth(tmp_path, side=8, frames=40), [tentacle(tmp_path / "m.gltf", vertices=900)]:
         assert files(model, "--threads", 1, "--instructions", "scalar") == files(model, "--threads", 3)
+
+
+def test_bones_fitted_to_a_morph_hold_between_frames(meshkiln, demo):
+    """A bone that turns over from one frame to the next leaves its vertices a residue, of 1.4 MB here."""
+    report = meshkiln.json("bake", demo / "character.glb", "--max-error", "0.1%", *QUICK)
+    assert report["texture_bytes"] < 400_000

@@ -52,14 +52,16 @@ def spinning(folder, move, rate, rpm):
 def assert_bound_holds(meshkiln, model, times, *flags):
     (clip,) = meshkiln.json("bake", model, *flags, *QUICK)["clips"]
     for time in times:
-        assert furthest(posed(meshkiln, MANIFEST, time)[0], posed(meshkiln, model, time)[0]) <= clip["max_error"]
+        decoded, truth = (posed(meshkiln, file, time)[0] for file in (MANIFEST, model))
+        assert furthest(decoded, truth) <= clip["max_error"]
     meshkiln("verify", MANIFEST)
     return clip
 
 
 @pytest.mark.parametrize(
     ("move", "rate", "rpm"),
-    [(euler_keys, 24, 5760)] + [(move, 25, 6000) for move in (euler_keys, extrapolation, layer_weight, ancestors)],
+    [(euler_keys, 24, 5760)]
+    + [(move, 25, 6000) for move in (euler_keys, extrapolation, layer_weight, ancestors)],
 )
 def test_a_whole_turn_between_samples_is_seen(meshkiln, tmp_path, move, rate, rpm):
     model = spinning(tmp_path, move, rate, rpm)
