@@ -24,7 +24,8 @@ mk_output *mk_output_begin(mk_job *job, const char *folder, const char *main_nam
     *output = (mk_output){.pool = pool,
                           .contents = mk_pool_make(job),
                           .monitor = MK_OS_MONITOR_INIT,
-                          .staging_lock = MK_OS_NO_LOCK};
+                          .staging_lock = MK_OS_NO_LOCK,
+                          .folder_lock = MK_OS_NO_LOCK};
     output->main_name = mk_format(job, &output->pool, "%s", main_name);
     output->folder = folder ? mk_format(job, &output->pool, "%s", folder) : NULL;
     if (!mk_job_failed(job) && (!folder || mk_staging_begin(job, output)))
@@ -139,7 +140,7 @@ void mk_output_reclaim(mk_output *output, const char *const *names, uint32_t cou
     output->reclaimed_count = count;
 }
 
-bool mk_is_reclaimed(const mk_output *output, const char *name)
+static bool is_reclaimed(const mk_output *output, const char *name)
 {
     for (uint32_t i = 0; i < output->reclaimed_count; i++) {
         if (strcmp(output->reclaimed[i], name) == 0)
@@ -171,8 +172,7 @@ const char *mk_output_put_asset(mk_job *job, mk_output *output, const char *want
         if (!name || is_name_taken(output, name))
             continue;
         const char *path = output->folder ? mk_path_join(job, &scratch, output->folder, name) : NULL;
-        bool in_the_way =
-            path && mk_os_link_status(path).kind != MK_OS_ABSENT && !mk_is_reclaimed(output, name);
+        bool in_the_way = path && mk_os_link_status(path).kind != MK_OS_ABSENT && !is_reclaimed(output, name);
         // An identical file, often the source's own texture, is used where it is.
         if (in_the_way ? file_holds(job, &scratch, path, contents)
                        : mk_output_put(job, output, name, contents))
@@ -190,6 +190,15 @@ bool mk_output_read(mk_job *job, mk_pool *pool, const mk_output *output, const c
     if (output->folder)
         return mk_read_disk_file(job, pool, stream->staged_path, contents);
     *contents = (mk_bytes){stream->memory ? stream->memory : "", stream->size};
+    return true;
+}
+
+bool mk_output_checksum(mk_job *job, const mk_output *output, uint32_t index, mk_checksum *sum)
+{
+    const mk_stream *stream = output->streams.items[index];
+    if (output->folder)
+        return mk_checksum_file(job, stream->staged_path, sum);
+    *sum = mk_checksum_of((mk_bytes){stream->memory, (size_t)stream->size});
     return true;
 }
 

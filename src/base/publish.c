@@ -3,10 +3,10 @@
 //
 // A run writes its files in a hidden staging folder inside the destination, so each can be moved with one
 // atomic rename. But several renames are not one step. So the commit, once it has checked that everything in
-// its way may be replaced, first swaps in an interim main file that refers to the staged files. Nothing needs
-// the old files now: stale ones are removed, and the staged ones are hard-linked into place. Then the true
-// main file replaces the interim one, and the staging folder goes. With no interim main file, the files are
-// simply renamed, the main one last.
+// its way may be replaced and has given backups their second names, first swaps in an interim main file that
+// refers to the staged files. Nothing needs the old files now: stale ones are removed, and the staged ones
+// are hard-linked into place. Then the true main file replaces the interim one, and the staging folder goes.
+// With no interim main file, the files are simply renamed, the main one last.
 //
 // A run holds a lock on its staging folder while it lives, so an unlocked one is a killed run's, and the next
 // run clears it. If it holds the LIVE marker, the main file may still refer to it, so it stays until a later
@@ -154,12 +154,13 @@ void mk_staging_end(mk_output *output)
     if (output->staging_path && !output->staging_is_live)
         remove_staging(output->staging_path);
     mk_os_unlock(output->staging_lock);
+    mk_os_unlock(output->folder_lock);
     // Only empty ones go: those of a run that wrote nothing.
     for (uint32_t i = output->folders_made.count; i-- > 0;)
         mk_os_remove_folder(output->folders_made.items[i]);
 }
 
-static bool is_input(const mk_commit *commit, const char *path)
+bool mk_is_input(const mk_commit *commit, const char *path)
 {
     mk_os_status file = mk_os_path_status(path);
     for (uint32_t i = 0; file.kind != MK_OS_ABSENT && i < commit->input_count; i++) {
@@ -170,25 +171,22 @@ static bool is_input(const mk_commit *commit, const char *path)
     return false;
 }
 
-static bool may_replace(mk_job *job, const mk_output *output, const mk_commit *commit,
-                        const mk_stream *stream)
+bool mk_output_check_place(mk_job *job, const mk_output *output, const mk_commit *commit, const char *name,
+                           bool may_exist)
 {
+    const mk_stream *stream = mk_find_stream(output, name);
     mk_os_kind kind = mk_os_link_status(stream->final_path).kind;
     if (kind == MK_OS_ABSENT)
         return true;
     const char *obstacle = NULL;
     if (kind == MK_OS_FOLDER)
         obstacle = "a folder of that name is in the way";
-    else if (is_input(commit, stream->final_path))
+    else if (mk_is_input(commit, stream->final_path))
         obstacle = "it is one of the inputs, which are never overwritten";
-    else if (commit->keep_unlisted_files && !mk_is_reclaimed(output, stream->name) &&
-             strcmp(stream->name, output->main_name) != 0)
+    else if (!may_exist)
         obstacle = "this file is in the way, and is not part of an earlier bake";
-    if (obstacle)
-        return mk_fail_on_file(job, stream->final_path, MK_ERROR_IO, "%s; choose another name or folder",
-                               obstacle);
-    return mk_check_os(job, mk_os_check_replaceable(stream->final_path), stream->final_path,
-                       "replace the file");
+    return !obstacle || mk_fail_on_file(job, stream->final_path, MK_ERROR_IO,
+                                        "%s; choose another name or folder", obstacle);
 }
 
 static mk_os_error write_new_file(const char *path, mk_bytes contents)
@@ -220,20 +218,35 @@ static bool publish_interim(mk_job *job, mk_output *output, const mk_commit *com
     return output->staging_is_live;
 }
 
-// A file of the earlier set that the new one lacks.
-static bool is_stale(const mk_output *output, const mk_commit *commit, const char *name,
-                     char path[MK_OS_PATH_SIZE])
+static bool may_change_files(mk_job *job, const mk_output *output, const mk_commit *commit)
 {
-    return mk_is_file_name(name) && join(path, output->folder, name) && !mk_find_stream(output, name) &&
-           !is_input(commit, path);
+    for (uint32_t i = 0; i < output->streams.count; i++) {
+        const char *path = output->streams.items[i]->final_path;
+        if (!output->streams.items[i]->is_left_in_place && mk_os_link_status(path).kind != MK_OS_ABSENT &&
+            !mk_check_os(job, mk_os_check_replaceable(path), path, "replace the file"))
+            return false;
+    }
+    for (uint32_t i = 0; i < commit->removals.count; i++) {
+        char path[MK_OS_PATH_SIZE];
+        if (join(path, output->folder, commit->removals.items[i]) &&
+            !mk_check_os(job, mk_os_check_replaceable(path), path, "remove the file"))
+            return false;
+    }
+    return true;
 }
 
-static bool may_remove_stale_files(mk_job *job, const mk_output *output, const mk_commit *commit)
+// A second name leaves the earlier files whole. Where there are no hard links, the file moves.
+static bool make_backups(mk_job *job, mk_output *output, const mk_commit *commit)
 {
-    for (uint32_t i = 0; i < output->reclaimed_count; i++) {
-        char path[MK_OS_PATH_SIZE];
-        if (is_stale(output, commit, output->reclaimed[i], path) &&
-            !mk_check_os(job, mk_os_check_replaceable(path), path, "remove the file"))
+    for (uint32_t i = 0; i < commit->backups.count; i++) {
+        const mk_backup *backup = &commit->backups.items[i];
+        const char *from = mk_path_join(job, &output->pool, output->folder, backup->name);
+        const char *to = mk_path_join(job, &output->pool, output->folder, backup->backup_name);
+        if (!from || !to)
+            return false;
+        mk_os_error error = mk_os_link(from, to);
+        if (!mk_check_os(job, error && !mk_os_is_name_taken(error) ? mk_os_replace(from, to) : error, from,
+                         "back up the file"))
             return false;
     }
     return true;
@@ -241,28 +254,25 @@ static bool may_remove_stale_files(mk_job *job, const mk_output *output, const m
 
 static void remove_stale_files(const mk_output *output, const mk_commit *commit)
 {
-    for (uint32_t i = 0; i < output->reclaimed_count; i++) {
-        char path[MK_OS_PATH_SIZE];
-        if (is_stale(output, commit, output->reclaimed[i], path))
-            mk_os_remove_file(path);
-    }
+    for (uint32_t i = 0; i < commit->removals.count; i++)
+        remove_file_in((void *)output->folder, commit->removals.items[i]);
 }
 
 static bool publish(mk_job *job, mk_output *output, const mk_commit *commit, const mk_stream *main_file)
 {
     for (uint32_t i = 0; i < output->streams.count; i++) {
         mk_stream *stream = output->streams.items[i];
-        if (!mk_stream_close(job, stream) || !may_replace(job, output, commit, stream))
+        if (!mk_stream_close(job, stream) || !mk_output_check_place(job, output, commit, stream->name, true))
             return false;
     }
     const char *incoming = mk_path_join(job, &output->pool, output->staging_path, INCOMING);
-    if (!incoming || !may_remove_stale_files(job, output, commit) ||
+    if (!incoming || !may_change_files(job, output, commit) || !make_backups(job, output, commit) ||
         (commit->interim_main.size > 0 && !publish_interim(job, output, commit, main_file, incoming)))
         return false;
     remove_stale_files(output, commit);
     for (uint32_t i = 0; i < output->streams.count; i++) {
         const mk_stream *stream = output->streams.items[i];
-        if (stream == main_file)
+        if (stream == main_file || stream->is_left_in_place)
             continue;
         // With no hard links (FAT), the file moves, and the interim main file lacks it for a moment.
         bool linked = output->staging_is_live && mk_os_link(stream->staged_path, incoming) == 0;
@@ -272,11 +282,47 @@ static bool publish(mk_job *job, mk_output *output, const mk_commit *commit, con
         if (!move_into_place(job, linked ? incoming : stream->staged_path, stream))
             return false;
     }
-    if (!move_into_place(job, main_file->staged_path, main_file))
+    if (!main_file->is_left_in_place && !move_into_place(job, main_file->staged_path, main_file))
         return false;
     output->staging_is_live = false;
     clear_leftovers(output, true);
     return true;
+}
+
+size_t mk_output_peek(const mk_output *output, const char *name, char *bytes, size_t size)
+{
+    char path[MK_OS_PATH_SIZE];
+    mk_os_file file = MK_OS_NO_FILE;
+    size_t got = 0;
+    bool read = output->folder && join(path, output->folder, name) &&
+                mk_os_path_status(path).kind == MK_OS_FILE && !mk_os_open(path, &file) &&
+                !mk_os_read(file, 0, bytes, size, &got);
+    mk_os_close(file);
+    return read ? got : 0;
+}
+
+bool mk_output_lock(mk_job *job, mk_output *output)
+{
+    mk_os_lock turn;
+    if (!output->is_locked && take_turn(job, output, &turn)) {
+        output->folder_lock = turn;
+        output->is_locked = true;
+    }
+    return output->is_locked;
+}
+
+void mk_output_leave_in_place(mk_output *output, const char *name)
+{
+    mk_find_stream(output, name)->is_left_in_place = true;
+}
+
+bool mk_output_rewrite(mk_job *job, mk_output *output, const char *name, mk_bytes contents)
+{
+    mk_stream *stream = mk_find_stream(output, name);
+    mk_os_error error = mk_os_remove_file(stream->staged_path);
+    stream->size = contents.size;
+    return mk_check_os(job, error ? error : write_new_file(stream->staged_path, contents), stream->final_path,
+                       "write the file");
 }
 
 bool mk_output_commit(mk_job *job, mk_output *output, const mk_commit *commit)
@@ -285,10 +331,6 @@ bool mk_output_commit(mk_job *job, mk_output *output, const mk_commit *commit)
     if (!output->folder || !main_file)
         return mk_fail(job, MK_ERROR_ARGUMENT, "'%s' has not been staged in a folder", output->main_name);
     // The last moment to cancel.
-    mk_os_lock turn;
-    if (!mk_progress(job, "finishing", 1) || !take_turn(job, output, &turn))
-        return false;
-    bool done = publish(job, output, commit, main_file);
-    mk_os_unlock(turn);
-    return done;
+    return mk_progress(job, "finishing", 1) && mk_output_lock(job, output) &&
+           publish(job, output, commit, main_file);
 }

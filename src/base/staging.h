@@ -13,6 +13,7 @@ struct mk_stream {
     char *memory;            // these two are for memory
     uint64_t capacity;       //
     uint64_t size;
+    bool is_left_in_place;
 };
 
 struct mk_output {
@@ -30,12 +31,13 @@ struct mk_output {
     const char *staging_name;            // with a closing slash
     const char *staging_path;
     mk_os_lock staging_lock;
+    mk_os_lock folder_lock;
+    bool is_locked;       // even where the system has no locks
     bool staging_is_live; // the main file in the folder refers to it
 };
 
 bool mk_staging_begin(mk_job *job, mk_output *output);
 void mk_staging_end(mk_output *output);
-bool mk_is_reclaimed(const mk_output *output, const char *name);
 mk_stream *mk_find_stream(const mk_output *output, const char *name);
 
 #endif

@@ -68,12 +68,32 @@ const char **mk_kit_meshes(mk_job *job, mk_pool *pool, const mk_manifest *manife
     return names.items;
 }
 
+// Unity's "guid: ..." or Cocos's "uuid": "...", whichever starts the file's .meta in the folder.
+static bool find_guid(const mk_kit *kit, const char *stem, const char *suffix, mk_guid *guid)
+{
+    char name[MK_OS_PATH_SIZE], text[512];
+    mk_print(name, sizeof name, "%s%s.meta", stem, suffix);
+    text[mk_output_peek(kit->output, name, text, sizeof text - 1)] = 0;
+    const char *at = strstr(text, text[0] == '{' ? "\"uuid\"" : "\nguid:");
+    if (!at)
+        return false;
+    size_t count = 0;
+    for (at += strlen("\nguid:"); count < sizeof guid->hex - 1 && *at && strchr("0123456789abcdef-:\" ", *at);
+         at++)
+        if (!strchr("-:\" ", *at))
+            guid->hex[count++] = *at;
+    guid->hex[count] = 0;
+    return count == sizeof guid->hex - 1;
+}
+
 mk_guid mk_kit_guid(const mk_kit *kit, const char *stem, const char *suffix)
 {
+    mk_guid guid;
+    if (find_guid(kit, stem, suffix, &guid))
+        return guid;
     uint64_t file = mk_stable_hash(mk_stable_hash(MK_STABLE_SEED, stem), suffix);
     uint64_t high = mk_stable_hash(file, kit->name);
     uint64_t low = mk_stable_hash(mk_stable_hash(mk_stable_hash(high, "/"), stem), suffix);
-    mk_guid guid;
     mk_print(guid.hex, sizeof guid.hex, "%016" PRIx64 "%016" PRIx64, high, low);
     guid.hex[12] = '4';
     guid.hex[16] = '8';

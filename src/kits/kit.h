@@ -18,7 +18,8 @@ bool mk_kit_has_file(const mk_kit *kit, const char *name);
 // Every mesh file, by variant and then from the finest level of detail to the coarsest.
 const char **mk_kit_meshes(mk_job *job, mk_pool *pool, const mk_manifest *manifest, uint32_t *count);
 
-// 32 hex digits that depend only on the names of the bake and the file, shaped as a version 4 UUID.
+// 32 hex digits that depend only on the names of the bake and the file, shaped as a version 4 UUID. But a
+// file that an editor has already numbered keeps its number, which the user's project refers to.
 typedef struct mk_guid {
     char hex[33];
 } mk_guid;

@@ -1,49 +1,28 @@
-// base/publish.c explains how a set of files is put in place. For a bake the main file is the manifest, and
-// the earlier manifest of the same name lists the files that may be replaced or deleted. Any other file in
-// the way is the user's, and stops the bake.
+// base/publish.c explains how a set of files is put in place; for a bake, the main file is the manifest.
+// rebake.c decides what becomes of the files that are there already.
 #include "pipeline/bake_publish.h"
 
 #include "base/path.h"
 #include "base/text.h"
+#include "kits/kit.h"
+#include "pipeline/rebake.h"
 
 #include <string.h>
-
-// From the disk, where the output goes, even if the caller serves the models from elsewhere.
-static bool read_earlier_manifest(mk_job *job, mk_pool *pool, const char *path, mk_bake_site *site)
-{
-    mk_context context = job->context;
-    mk_source_list *files_read = job->files_read;
-    job->context.open_file = NULL;
-    job->context.close_file = NULL;
-    job->files_read = NULL;
-    mk_bytes text;
-    bool is_manifest = true;
-    bool ok = !mk_file_exists(job, path) ||
-              (mk_read_file(job, pool, path, &text) &&
-               mk_manifest_owned_files(job, pool, text, &is_manifest, &site->owned, &site->owned_count));
-    job->context = context;
-    job->files_read = files_read;
-    if (ok && !is_manifest) {
-        mk_job_enter_file(job, path);
-        return mk_fail(job, MK_ERROR_IO,
-                       "this file is in the way and is not a bake's manifest; move it, or give "
-                       "another --name or folder");
-    }
-    return ok;
-}
 
 bool mk_open_bake_site(mk_job *job, const mk_bake_plan *plan, const char *folder, mk_bake_site *site)
 {
     *site = (mk_bake_site){.folder = folder,
-                           .manifest = mk_format(job, plan->pool, "%s.bake.json", plan->options->name)};
-    if (!site->manifest)
+                           .manifest = mk_format(job, plan->pool, "%s.bake.json", plan->options->name),
+                           .staged = MK_NEW(job, plan->pool, mk_file_records, 1)};
+    if (!site->manifest || !site->staged)
         return false;
+    mk_earlier_bake earlier = {0};
     const char *path = folder ? mk_path_join(job, plan->pool, folder, site->manifest) : NULL;
-    if (folder && (!path || !read_earlier_manifest(job, plan->pool, path, site)))
+    if (folder && (!path || !mk_read_earlier_bake(job, plan->pool, path, &earlier)))
         return false;
     site->output = mk_output_begin(job, folder, site->manifest);
     if (site->output)
-        mk_output_reclaim(site->output, site->owned, site->owned_count);
+        mk_output_reclaim(site->output, earlier.names, earlier.name_count);
     return site->output != NULL;
 }
 
@@ -67,34 +46,78 @@ const char *mk_bake_file_name(mk_job *job, const mk_bake_plan *plan, const mk_ba
 bool mk_stage_manifest(mk_job *job, mk_pool *pool, const mk_manifest *manifest, const mk_bake_site *site)
 {
     mk_bytes text;
-    return mk_manifest_write(job, pool, manifest, "", &text) &&
+    return mk_record_staged_files(job, pool, site->output, site->staged) &&
+           mk_manifest_write(job, pool, manifest, "", &text) &&
+           mk_append_records(job, pool, site->staged, &text) &&
            mk_output_put(job, site->output, site->manifest, text);
 }
 
-// It plays from the staged files, and claims the earlier bake's too, so that after a kill the next run can
-// still tell them from the user's own.
-static bool write_interim(mk_job *job, const mk_bake_plan *plan, const mk_manifest *manifest,
-                          const mk_bake_site *site, mk_bytes *text)
+// It plays from the staged files. After a kill, a file may be either bake's, so it has the records of both,
+// and an empty one for a name that is new.
+static bool write_interim(mk_job *job, mk_pool *pool, const mk_manifest *manifest, const mk_rebake *rebake,
+                          mk_bytes *text)
 {
+    const mk_earlier_bake *earlier = rebake->earlier;
+    mk_file_records records = {0};
+    MK_ARRAY(const char *) names = {0};
+    bool ok = MK_EXTEND(job, pool, &records, earlier->records.items, earlier->records.count) &&
+              MK_EXTEND(job, pool, &names, earlier->names, earlier->name_count);
+    for (uint32_t i = 0; ok && i < rebake->staged->count; i++) {
+        const mk_file_record *staged = &rebake->staged->items[i];
+        ok = MK_PUSH(job, pool, &records, *staged) &&
+             (mk_has_record(&earlier->records, staged->name) ||
+              (MK_PUSH(job, pool, &names, staged->name) &&
+               MK_PUSH(job, pool, &records, (mk_file_record){.name = staged->name, .digest = ""})));
+    }
     mk_manifest interim = *manifest;
-    const char **names =
-        MK_NEW(job, plan->pool, const char *, (size_t)interim.file_count + site->owned_count);
-    if (!names)
-        return false;
-    for (uint32_t i = 0; i < interim.file_count; i++)
-        names[i] = interim.files[i];
-    for (uint32_t i = 0; i < site->owned_count; i++)
-        names[interim.file_count++] = site->owned[i];
-    interim.files = names;
-    return mk_manifest_write(job, plan->pool, &interim, mk_output_staging_prefix(site->output), text);
+    interim.files = names.items;
+    interim.file_count = names.count;
+    return ok && mk_manifest_write(job, pool, &interim, mk_output_staging_prefix(rebake->output), text) &&
+           mk_append_records(job, pool, &records, text);
+}
+
+// Textures are staged first, then meshes, then the rest.
+static uint32_t count_data_files(mk_job *job, mk_pool *pool, const mk_manifest *manifest,
+                                 const mk_file_records *staged)
+{
+    uint32_t mesh_count = 0, count = 0;
+    const char **meshes = mk_kit_meshes(job, pool, manifest, &mesh_count);
+    for (uint32_t i = 0; meshes && i < staged->count; i++)
+        for (uint32_t m = 0; m < mesh_count; m++)
+            count = strcmp(staged->items[i].name, meshes[m]) == 0 ? i + 1 : count;
+    return count;
+}
+
+// Make would bake again and again if the manifest stayed older than a source.
+static bool is_up_to_date(const mk_commit *commit, const char *path, mk_bytes earlier, mk_bytes text)
+{
+    uint64_t modified = mk_os_path_status(path).modified;
+    for (uint32_t i = 0; i < commit->input_count; i++)
+        if (mk_os_path_status(commit->inputs[i].absolute_path).modified > modified)
+            return false;
+    return earlier.size == text.size && memcmp(earlier.data, text.data, text.size) == 0;
 }
 
 bool mk_publish_bake(mk_job *job, const mk_bake_plan *plan, const mk_manifest *manifest,
                      const mk_bake_site *site)
 {
+    mk_pool *pool = plan->pool;
     mk_commit commit = {.inputs = plan->scene->sources.files.items,
-                        .input_count = plan->scene->sources.files.count,
-                        .keep_unlisted_files = true};
-    return write_interim(job, plan, manifest, site, &commit.interim_main) &&
+                        .input_count = plan->scene->sources.files.count};
+    mk_earlier_bake earlier;
+    mk_rebake rebake = {site->folder, site->manifest, site->output,
+                        &earlier,     site->staged,   count_data_files(job, pool, manifest, site->staged)};
+    const char *path = mk_path_join(job, pool, site->folder, site->manifest);
+    mk_bytes text;
+    bool changes = false;
+    // Another run may have published while this one baked, so the earlier manifest is read again.
+    if (mk_job_failed(job) || !mk_output_lock(job, site->output) ||
+        !mk_read_earlier_bake(job, pool, path, &earlier) ||
+        !mk_output_read(job, pool, site->output, site->manifest, &text) ||
+        !mk_plan_rebake(job, pool, &rebake, &commit, &changes))
+        return false;
+    if (!changes && is_up_to_date(&commit, path, earlier.manifest, text))
+        mk_output_leave_in_place(site->output, site->manifest);
+    return (!changes || write_interim(job, pool, manifest, &rebake, &commit.interim_main)) &&
            mk_output_commit(job, site->output, &commit);
 }

@@ -3,15 +3,14 @@
 #define MK_PIPELINE_BAKE_PUBLISH_H
 
 #include "bake/plan.h"
-#include "base/output.h"
+#include "pipeline/bake_record.h"
 
 // Where a bake goes.
 typedef struct mk_bake_site {
     const char *folder; // NULL for memory
     const char *manifest;
-    const char *const *owned; // the files of the earlier bake of this name
-    uint32_t owned_count;
-    mk_output *output; // the caller ends it
+    mk_file_records *staged; // filled in with the manifest
+    mk_output *output;       // the caller ends it
 } mk_bake_site;
 
 // Fails if a file that is not a bake's manifest has the manifest's name.

@@ -7,7 +7,13 @@
 #include "format/obj/mtl.h"
 #include "format/phong.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+enum {
+    HEADING_SIZE = 20, // of a library's first line, which has a checksum of the rest
+    LARGEST_LIBRARY = 1 << 20,
+};
 
 typedef struct writer {
     mk_job *job;
@@ -35,6 +41,41 @@ static char *line_safe(writer *w, const char *name, const char *fallback)
     return safe;
 }
 
+static void format_heading(char heading[HEADING_SIZE + 1], mk_bytes body)
+{
+    mk_print(heading, HEADING_SIZE + 1, "# meshkiln %08" PRIx32 "\n", mk_checksum_of(body).crc32);
+}
+
+// Whether the folder has a library of this name that we wrote for this model, and that nobody has edited.
+static bool is_our_library(writer *w, const mk_write_request *request, const char *file)
+{
+    char *text = MK_NEW_RAW(w->job, &w->pool, char, LARGEST_LIBRARY);
+    if (!text || mk_output_peek(request->output, request->name, text, 1) == 0)
+        return false;
+    size_t size = mk_output_peek(request->output, file, text, LARGEST_LIBRARY);
+    if (size < HEADING_SIZE)
+        return false;
+    char heading[HEADING_SIZE + 1];
+    format_heading(heading, (mk_bytes){text + HEADING_SIZE, size - HEADING_SIZE});
+    return memcmp(text, heading, HEADING_SIZE) == 0;
+}
+
+// Returns its name, which is another if someone else's file has `file`.
+static const char *put_library(writer *w, const mk_write_request *request, const char *file, mk_bytes body)
+{
+    char heading[HEADING_SIZE + 1];
+    format_heading(heading, body);
+    mk_buffer library = mk_buffer_make(w->job, &w->pool);
+    mk_append_text(&library, heading);
+    mk_append(&library, body.data, body.size);
+    bool is_ours = is_our_library(w, request, file);
+    if (mk_job_failed(w->job))
+        return NULL;
+    if (is_ours)
+        return mk_output_put(w->job, request->output, file, mk_buffer_bytes(&library)) ? file : NULL;
+    return mk_output_put_asset(w->job, request->output, file, mk_buffer_bytes(&library));
+}
+
 static bool write_library(writer *w, const mk_write_request *request)
 {
     const mk_scene *scene = w->scene;
@@ -48,7 +89,6 @@ static bool write_library(writer *w, const mk_write_request *request)
         return false;
 
     mk_buffer library = mk_buffer_make(w->job, &w->pool);
-    mk_append_text(&library, "# meshkiln\n");
     mk_material plain = mk_default_material();
     for (uint32_t i = 0, total = count + mk_lacks_a_material(scene); i < total; i++) {
         const mk_material *material = i < count ? &scene->materials.items[i] : &plain;
@@ -58,8 +98,10 @@ static bool write_library(writer *w, const mk_write_request *request)
             return false;
         mk_mtl_append(&library, w->material_names[i], material, images);
     }
-    mk_appendf(&w->text, "mtllib %s\n", file);
-    return !mk_job_failed(w->job) && mk_output_put(w->job, request->output, file, mk_buffer_bytes(&library));
+    file = mk_job_failed(w->job) ? NULL : put_library(w, request, file, mk_buffer_bytes(&library));
+    if (file)
+        mk_appendf(&w->text, "mtllib %s\n", file);
+    return !mk_job_failed(w->job);
 }
 
 static void append_line(mk_buffer *text, const char *keyword, const float *values, int count)
