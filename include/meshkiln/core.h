@@ -84,7 +84,8 @@ typedef struct mk_context {
 
     // Hears each distinct warning of a call once, as it arises. `file` may be empty. See `on_coded_warning`.
     void (*on_warning)(void *user, const char *file, const char *message);
-    // `done` runs from 0 to 1 within a stage. Return false to cancel. Never called twice at once by one call.
+    // `done` runs from 0 to 1 within a stage, and never falls. Return false to cancel. Never called twice at
+    // once by one call.
     bool (*on_progress)(void *user, const char *stage, double done);
 
     // Replaces meshkiln's own threads: call task(argument, i) once for each i below `workers`, in any order

@@ -140,6 +140,10 @@ typedef struct mk_load_options {
     double height;   // metres: in place of `scale`, make the default pose this tall once it is turned
     bool face_front; // after `rotate_degrees`, turn a humanoid about Y by quarter turns, to face +Z
     bool name_clips; // name a model's own clip after its file, where an exporter called it "mixamo.com" or so
+
+    // Replace the models' own clips with one of this name, in which they all play, each from its own start.
+    const char *join_clips;
+    bool all_keys; // a clip that moves before its start or past its end comes to span all its keys
 } mk_load_options;
 
 // Several paths make one scene. A path may be a bake's manifest, or a numbered OBJ sequence such as

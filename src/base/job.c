@@ -108,13 +108,25 @@ void mk_record_error(mk_job *job, mk_status status, const char *place, const cha
     mk_drop_partial_character(error->cause);
 }
 
+// Workers finish out of order, and a stage may run once for each file or trial.
+static double furthest(mk_job *job, const char *name, double done)
+{
+    struct mk_stage_reached *stage = job->stages;
+    while (stage < job->stages + MK_MOST_STAGES - 1 && stage->name && strcmp(stage->name, name) != 0)
+        stage++;
+    stage->name = name;
+    if (done > stage->done)
+        stage->done = MK_MIN(done, 1);
+    return stage->done;
+}
+
 bool mk_progress(mk_job *job, const char *stage, double done)
 {
     if (job->parent && !mk_progress(job->parent, job->parent->stage, job->parent->done))
         mk_record_error(job, MK_CANCELLED, "", "cancelled");
     // A worker that finds another reporting skips its turn.
     if (job->context.on_progress && !mk_job_failed(job) && !atomic_exchange(&job->reporting, true)) {
-        if (!job->context.on_progress(job->context.user, stage, done))
+        if (!job->context.on_progress(job->context.user, stage, furthest(job, stage, done)))
             mk_record_error(job, MK_CANCELLED, "", "cancelled");
         atomic_store(&job->reporting, false);
     }

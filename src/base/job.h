@@ -15,6 +15,10 @@
 #define MK_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MK_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+enum {
+    MK_MOST_STAGES = 32
+};
+
 typedef struct mk_job {
     mk_context context;
     mk_error error;
@@ -28,6 +32,10 @@ typedef struct mk_job {
     _Atomic double done;               //
     atomic_bool failed;
     atomic_bool reporting;
+    struct mk_stage_reached {
+        const char *name;
+        double done;
+    } stages[MK_MOST_STAGES]; // how far each has been reported; under `reporting`
 } mk_job;
 
 // False if the context is invalid. The job is usable either way.
@@ -68,7 +76,8 @@ MK_PRINTF(4) void mk_record_error(mk_job *job, mk_status status, const char *pla
 // the kind of thing for users' scripts: related warnings share one, and a released one is never renamed.
 MK_PRINTF(3) void mk_warn(mk_job *job, const char *code, const char *format, ...);
 
-// False once the job has failed or been cancelled. Call it every few milliseconds of work.
+// False once the job has failed or been cancelled. Call it every few milliseconds of work. `stage` is a
+// string literal, and the caller hears the most that it has reached.
 bool mk_progress(mk_job *job, const char *stage, double done);
 
 static inline bool mk_job_failed(const mk_job *job)

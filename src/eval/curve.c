@@ -17,6 +17,16 @@ static void copy_key(const mk_curve *curve, uint32_t key, float *value)
         value[3] = from[3];
 }
 
+bool mk_segment_moves(const mk_curve *curve, uint32_t key)
+{
+    bool is_cubic = mk_curve_segment(curve, key) == MK_SEGMENT_CUBIC, moves = false;
+    for (uint32_t i = 0; i < curve->width; i++)
+        moves |= at_key(curve, curve->values, key)[i] != at_key(curve, curve->values, key + 1)[i] ||
+                 (is_cubic && (at_key(curve, curve->out_slopes, key)[i] != 0 ||
+                               at_key(curve, curve->in_slopes, key + 1)[i] != 0));
+    return moves;
+}
+
 // The last key at or before `time`, or the first key.
 static uint32_t key_before(const mk_curve *curve, double time)
 {

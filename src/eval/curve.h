@@ -14,6 +14,9 @@ static inline double mk_time_slack(double time)
 // value holds. A quaternion comes out normalised.
 void mk_curve_sample(const mk_curve *curve, double time, float *value);
 
+// Whether the value changes between a key and the next.
+bool mk_segment_moves(const mk_curve *curve, uint32_t key);
+
 // When the cubic segment that follows a key is at this parameter, from 0 to 1.
 double mk_bezier_time(const mk_curve *curve, uint32_t key, double parameter);
 

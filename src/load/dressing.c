@@ -6,6 +6,7 @@
 #include "base/warning.h"
 #include "dress/dress.h"
 #include "load/load.h"
+#include "ops/clip_span.h"
 #include "ops/select.h"
 
 #include <string.h>
@@ -70,7 +71,8 @@ static bool add_file(dressing *d, const char *path, mk_addition_kind kind, const
     else if (in_folder && mk_lendable_clips(other) == 0)
         mk_warn(job, "clips-absent", "it has no clips, and is skipped");
     else
-        added = mk_borrow_clips(job, &d->wearer, other, stem, fitting);
+        added = mk_settle_clip_spans(job, other, d->options->all_keys) &&
+                mk_borrow_clips(job, &d->wearer, other, stem, fitting);
     mk_job_enter_file(job, outer);
     mk_scene_destroy(other);
     return added;

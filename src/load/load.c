@@ -5,7 +5,9 @@
 #include "load/cache_clip.h"
 #include "load/dressing.h"
 #include "load/load_warnings.h"
+#include "ops/clip_span.h"
 #include "ops/correct.h"
+#include "ops/join_clips.h"
 #include "ops/select.h"
 #include "options/fields.h"
 #include "scene/clip_names.h"
@@ -52,6 +54,10 @@ static bool place(mk_job *job, mk_scene *scene, const mk_load_options *options)
 
 static bool run_steps(mk_job *job, mk_scene **scene, const char *model, const mk_load_options *options)
 {
+    // Clips are joined first, so that widening them keeps them in step.
+    if ((options->join_clips && !mk_join_clips(job, *scene, options->join_clips)) ||
+        !mk_settle_clip_spans(job, *scene, options->all_keys))
+        return false;
     bool dressing = options->addition_count > 0 || options->combine || options->trim_bones;
     if (!(dressing ? mk_dress_loaded(job, scene, options) : mk_select_meshes(job, *scene, options, NULL)))
         return false;
@@ -91,6 +97,8 @@ static mk_scene *load(mk_job *job, const char *const *paths, uint32_t count, con
         mk_warn_of_unused_options(job, paths, count, &options);
         bool done = run_steps(job, &scene, paths[0], &options) &&
                     keep_recipe(job, scene, &(mk_load_request){paths, contents ? 0 : count, options});
+        if (done)
+            mk_warn_of_idle_options(job, scene, &options);
         mk_job_enter_file(job, outer);
         scene = mk_scene_if(done && !mk_job_failed(job), scene);
     }

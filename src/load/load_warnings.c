@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "base/warning.h"
 #include "load/load.h"
 
@@ -129,6 +130,62 @@ bool mk_warn_of_repeated_clip_names(mk_job *job, const mk_scene *scene)
     return !mk_job_failed(job);
 }
 
+static void warn_if_idle(mk_job *job, bool idle, const char *flag, const char *why)
+{
+    if (idle)
+        mk_warn(job, "option-ignored", "%s has no effect %s", flag, why);
+}
+
+static bool has_addition(const mk_load_options *options, mk_addition_kind kind)
+{
+    for (uint32_t i = 0; i < options->addition_count; i++)
+        if (options->additions[i].kind == kind)
+            return true;
+    return false;
+}
+
+static void warn_of_unused_dressing(mk_job *job, const mk_load_options *options)
+{
+    bool wears = has_addition(options, MK_WEAR) || options->awaits_variants;
+    bool borrows = has_addition(options, MK_CLIPS_FROM), pairs = wears || borrows;
+    // Dressing has its own word for a --hide-covered that hides nothing.
+    bool dresses = options->addition_count > 0 || options->combine || options->trim_bones;
+    const char *unpaired = "without --wear or --clips-from";
+    warn_if_idle(job, options->hide_covered && !wears && !dresses, "--hide-covered", "without --wear");
+    warn_if_idle(job, options->fit != MK_FIT_SNAP && !wears, "--fit", "without --wear");
+    warn_if_idle(job, options->keep_bones && !wears && !dresses, "--keep-bones",
+                 "without --wear, --attach or --combine");
+    warn_if_idle(job, options->retarget != MK_RETARGET_AUTO && !borrows, "--retarget",
+                 "without --clips-from");
+    warn_if_idle(job, options->match != MK_MATCH_AUTO && !pairs, "--match", unpaired);
+    warn_if_idle(job, options->bone_map && !pairs, "--bone-map", unpaired);
+    warn_if_idle(job, options->write_bone_map && !pairs, "--write-bone-map", unpaired);
+}
+
+void mk_warn_of_idle_options(mk_job *job, const mk_scene *scene, const mk_load_options *options)
+{
+    bool has_manifest = false, has_text = false;
+    for (uint32_t i = 0; i < scene->sources.files.count; i++) {
+        const char *path = scene->sources.files.items[i].path;
+        has_manifest |= mk_ends_with_ignoring_case(path, ".json");
+        has_text |= !mk_ends_with_ignoring_case(path, ".glb");
+    }
+    // A model from memory is in no list.
+    bool is_listed = scene->sources.files.count > 0;
+    warn_if_idle(job, options->bake_lod > 0 && is_listed && !has_manifest, "--lod",
+                 "on a model that is not a bake's manifest; --lods bakes levels of detail");
+    warn_if_idle(job, options->bake_variant && is_listed && !has_manifest, "--outfit",
+                 "on a model that is not a bake's manifest; --wear or --variant adds garments");
+    warn_if_idle(job, options->text_encoding && is_listed && !has_text, "--text-encoding",
+                 "on a GLB, which is always UTF-8");
+    warn_if_idle(job, options->influences > 0 && scene->skins.count == 0 && !options->awaits_variants,
+                 "--influences", "on a model with no skin");
+    warn_if_idle(job, options->all_keys && scene->clips.count == 0, "--all-keys", "on a model with no clips");
+    warn_if_idle(job, options->name_clips && scene->clips.count == 0, "--name-clips",
+                 "on a model with no clips");
+    warn_of_unused_dressing(job, options);
+}
+
 void mk_warn_of_unused_options(mk_job *job, const char *const *paths, uint32_t count,
                                const mk_load_options *options)
 {
@@ -146,9 +203,7 @@ void mk_warn_of_unused_options(mk_job *job, const char *const *paths, uint32_t c
     if (all_have_space && !options->cache && options->ticks_per_second > 0)
         mk_warn(job, "option-ignored",
                 "the file gives its own timing, so --ticks-per-second is ignored; --fps sets a bake's rate");
-    bool borrows = false;
-    for (uint32_t i = 0; i < options->addition_count; i++)
-        borrows |= options->additions[i].kind == MK_CLIPS_FROM;
+    bool borrows = has_addition(options, MK_CLIPS_FROM);
     if (options->lock_feet && (!borrows || options->retarget == MK_RETARGET_NONE))
         mk_warn(job, "option-ignored",
                 "--lock-feet has no effect: it is for clips that --clips-from retargets");

@@ -149,6 +149,8 @@ static bool line_fits(const sampler *from, double start, const float *start_valu
     if (is_instant(start, end))
         return true;
     sample(from, end, from->first);
+    if (from->signal->is_rotation && mk_is_near_half_turn(start_value, from->first))
+        return false;
     for (size_t i = 0; i < MK_COUNT(probes); i++) {
         sample(from, start + (end - start) * probes[i], from->second);
         if (off_line(from, start_value, from->first, probes[i], from->second))

@@ -7,6 +7,12 @@
 // Radians for a rotation; otherwise a share of the signal's unit.
 #define MK_RESAMPLE_ERROR 1e-4
 
+// Between two such quaternions, rounding decides which way a player turns.
+static inline bool mk_is_near_half_turn(const float *a, const float *b)
+{
+    return fabsf(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]) < 0.05f;
+}
+
 typedef struct mk_signal {
     void (*sample)(void *state, double time, float *value);
     void *state;

@@ -104,6 +104,9 @@ static const mk_option_row load_rows[] = {
      PATH(bone_map), PARSED_BY(mk_parse_bone_map_path), MAY_FOLLOW("wear", "attach", "clips-from"), RECORDED},
     {KEY("write-bone-map", "FILE", "save the pairing, for editing"), PATH(write_bone_map)},
 
+    {KEY("join-clips", "NAME", "play all of the model's clips together, as one clip"), TEXT(join_clips), RECORDED},
+    {KEY("all-keys", NULL, "widen each clip to its keys, where they lie before its start or past its end"),
+     SWITCH(all_keys), RECORDED},
     {KEY("cache", "FILE", "a PC2, MDD or Maya point cache for the selected mesh; it becomes a clip"),
      PATH(cache), PARSED_BY(mk_parse_only_cache), RECORDED},
     {KEY("cache-space", NULL, "the space of the cache's points (default object)"),

@@ -11,6 +11,7 @@
 #include "dress/facing.h"
 #include "kits/target.h"
 #include "ops/check.h"
+#include "pipeline/bake_advice.h"
 #include "pipeline/bake_manifest.h"
 #include "pipeline/bake_report.h"
 #include "pipeline/bake_scene.h"
@@ -45,6 +46,7 @@ static bool prepare(bake *b, const mk_bake_options *given)
     // Whoever turned the model has chosen its facing.
     const mk_recipe *recipe = b->source->recipe;
     bool was_turned = recipe && !mk_equal(recipe->load.options.rotate_degrees, mk_v3(0, 0, 0));
+    mk_advise_on_options(job, b->scene, options);
     if (!mk_warn_of_findings(job, b->scene) || !(was_turned || mk_warn_of_facing(job, b->scene)) ||
         !mk_prepare_scene(job, b->pool, b->scene, options, &b->outfits) ||
         !mk_find_tinted(job, b->pool, options, b->scene, &b->tinted) ||
@@ -76,9 +78,13 @@ static bool choose(bake *b)
     // Where the options alone fix the size, too large a bake is refused before its clips are searched for
     // jumps.
     mk_choice plain = mk_plain_choice(b->plan);
-    return (mk_bake_needs_choice(b->plan) || lay_out(b, &plain, &(mk_manifest){0})) &&
-           mk_choose_bake(b->job, b->plan, &b->choice) && lay_out(b, &b->choice, &b->manifest) &&
-           (!b->plan->effects || lay_out_effects(b)) && mk_record_tracks(b->job, b->plan, b->manifest.clips);
+    bool is_fixed = !mk_bake_needs_choice(b->plan);
+    if (is_fixed && !(lay_out(b, &plain, &b->manifest) && mk_advise_on_size(b->job, &b->manifest)))
+        return false;
+    return mk_choose_bake(b->job, b->plan, &b->choice) && lay_out(b, &b->choice, &b->manifest) &&
+           (!b->plan->effects || lay_out_effects(b)) &&
+           (is_fixed || mk_advise_on_size(b->job, &b->manifest)) &&
+           mk_record_tracks(b->job, b->plan, b->manifest.clips);
 }
 
 static const float *reorder_errors(const bake *b, const float *errors, const uint32_t *order)

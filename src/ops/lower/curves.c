@@ -77,6 +77,9 @@ static bool take_plain(const stand_in *actor, const mk_track *track, mk_curve *p
     for (uint32_t key = 1; key < curve->key_count; key++)
         if (curve->times[key] <= curve->times[key - 1] || mk_curve_segment(curve, key - 1) != segment)
             return false;
+    for (size_t key = 1; curve->width == 4 && segment == MK_SEGMENT_LINEAR && key < curve->key_count; key++)
+        if (mk_is_near_half_turn(curve->values + 4 * (key - 1), curve->values + 4 * key))
+            return false;
     *plain = *curve;
     plain->segment = segment;
     plain->segments = NULL;
