@@ -143,7 +143,8 @@ typedef struct mk_load_options {
 
     // Replace the models' own clips with one of this name, in which they all play, each from its own start.
     const char *join_clips;
-    bool all_keys; // a clip that moves before its start or past its end comes to span all its keys
+    bool all_keys;            // a clip that moves before its start or past its end comes to span all its keys
+    mk_vec3 origin_remainder; // added to `origin_point`, for survey coordinates that a float cannot hold
 } mk_load_options;
 
 // Several paths make one scene. A path may be a bake's manifest, or a numbered OBJ sequence such as

@@ -142,6 +142,17 @@ static const char *parse_number(mk_text_span line, double *value)
     return stray_separator ? stop + 1 : NULL;
 }
 
+bool mk_peek_doubles(mk_text_span line, double *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        line.at = line.at < line.end ? parse_number(line, &values[i]) : NULL;
+        if (!line.at)
+            return false;
+        skip_blanks(&line);
+    }
+    return true;
+}
+
 uint32_t mk_take_numbers(mk_text_span *line, float *values, uint32_t capacity)
 {
     uint32_t count = 0;

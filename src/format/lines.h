@@ -23,6 +23,8 @@ bool mk_next_line(mk_lines *lines, mk_text_span *line);
 
 // Takes the first word off the line; it is empty at the line's end.
 mk_text_span mk_take_word(mk_text_span *line);
+// The line's first numbers, unrounded; false if it has too few.
+bool mk_peek_doubles(mk_text_span line, double *values, uint32_t count);
 // Takes up to `capacity` numbers off the line, stopping at the first word that is not one.
 uint32_t mk_take_numbers(mk_text_span *line, float *values, uint32_t capacity);
 // In any ASCII case; `word` is in lower case.

@@ -7,6 +7,7 @@
 #include "load/load_warnings.h"
 #include "ops/clip_span.h"
 #include "ops/correct.h"
+#include "ops/far_places.h"
 #include "ops/join_clips.h"
 #include "ops/select.h"
 #include "options/fields.h"
@@ -27,7 +28,8 @@ static mk_scene *load_together(mk_job *job, const char *const *paths, uint32_t c
     for (uint32_t i = 1; scene && i < count; i++) {
         mk_scene *other = load_model(job, paths[i], NULL, options);
         const char *outer = mk_job_enter_file(job, paths[i]);
-        bool done = other && mk_warn_of_repeated_rig(job, scene, other) && mk_scene_append(job, scene, other);
+        bool done = other && mk_warn_of_repeated_rig(job, scene, other) &&
+                    mk_share_far_origin(job, scene, other) && mk_scene_append(job, scene, other);
         mk_job_enter_file(job, outer);
         mk_scene_destroy(other);
         scene = mk_scene_if(done, scene);

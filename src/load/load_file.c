@@ -3,7 +3,9 @@
 #include "format/cache/cache.h"
 #include "load/load.h"
 #include "load/mend.h"
+#include "ops/far_places.h"
 #include "ops/normals.h"
+#include "scene/far.h"
 
 static mk_transform file_space(const mk_load_options *options)
 {
@@ -21,8 +23,14 @@ static bool read_scene(mk_job *job, mk_pool *pool, mk_read_request request, bool
     if (has_contents)
         return mk_within_limit(job, MK_LIMIT_FILE_BYTES, (double)request.contents.size) &&
                kind->read(job, &request, scene);
-    if (kind->read_sequence && strchr(mk_path_name(request.path), '#') && !mk_file_exists(job, request.path))
+    if (kind->read_sequence && strchr(mk_path_name(request.path), '#') &&
+        !mk_file_exists(job, request.path)) {
+        // Its frames must share their coordinates, so none may be anchored.
+        mk_load_options unanchored = *request.options;
+        unanchored.origin = MK_ORIGIN_KEEP;
+        request.options = &unanchored;
         return kind->read_sequence(job, &request, scene);
+    }
     return (kind->streams || mk_read_file(job, pool, request.path, &request.contents)) &&
            kind->read(job, &request, scene);
 }
@@ -49,12 +57,17 @@ mk_scene *mk_load_file(mk_job *job, const char *path, const mk_bytes *contents,
 
     mk_job_enter_file(job, path);
     done = done && (options->allow_nan || mk_mend_shading(job, scene)) &&
-           mk_scene_validate(job, scene, options->allow_nan) && mk_add_missing_normals(job, scene);
+           mk_scene_validate(job, scene, options->allow_nan) &&
+           (!mk_brings_near(options) || mk_bring_near(job, scene)) && mk_add_missing_normals(job, scene);
     if (done)
         mk_warn_of_black_colors(job, scene);
     mk_transform space = file_space(options);
-    if (done && mk_lacks_space(path) && (options->up != MK_UP_Y || space.scale.x != 1))
+    if (done && mk_lacks_space(path) && (options->up != MK_UP_Y || space.scale.x != 1)) {
         done = scene->file_axes_in_root = mk_scene_insert_root(job, scene, "Space", space);
+        mk_turn_far_origin(scene, space.rotation, options->metres_per_unit > 0 ? options->metres_per_unit : 1,
+                           scene->far_origin);
+    }
+    done = done && mk_warn_of_far_places(job, scene, mk_brings_near(options));
     job->files_read = outer_list;
     mk_job_enter_file(job, outer_file);
     return mk_scene_if(done && !mk_job_failed(job), scene);

@@ -1,5 +1,6 @@
 #include "ops/correct.h"
 
+#include "ops/far_places.h"
 #include "ops/snapshot.h"
 
 static mk_mesh *with_fewer_influences(mk_job *job, const mk_mesh *mesh, uint32_t most)
@@ -61,6 +62,18 @@ static bool scale_to_height(mk_job *job, const mk_scene *scene, double height, m
     return true;
 }
 
+// The point that was given, as seen from where a far model has been brought.
+static mk_vec3 given_origin(const mk_scene *scene, const mk_load_options *options,
+                            const mk_transform *placement)
+{
+    double shift[3];
+    mk_turn_far_origin(scene, placement->rotation, placement->scale.x, shift);
+    mk_vec3 point = options->origin_point;
+    return mk_add(
+        mk_v3((float)(point.x - shift[0]), (float)(point.y - shift[1]), (float)(point.z - shift[2])),
+        options->origin_remainder);
+}
+
 bool mk_correct_placement(mk_job *job, mk_scene *scene, const mk_load_options *options, mk_quat rotation)
 {
     const mk_vec3 zero = {0, 0, 0};
@@ -73,7 +86,7 @@ bool mk_correct_placement(mk_job *job, mk_scene *scene, const mk_load_options *o
     mk_transform placement = {.rotation = rotation, .scale = {scale, scale, scale}};
     if (options->height > 0 && !scale_to_height(job, scene, options->height, &placement))
         return false;
-    mk_vec3 origin = options->origin == MK_ORIGIN_POINT ? options->origin_point : zero;
+    mk_vec3 origin = options->origin == MK_ORIGIN_POINT ? given_origin(scene, options, &placement) : zero;
     if (options->origin == MK_ORIGIN_CENTRE || options->origin == MK_ORIGIN_BASE) {
         mk_box box;
         if (!placed_bounds(job, scene, &placement, &box))

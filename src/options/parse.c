@@ -6,6 +6,7 @@
 #include "options/fields.h"
 #include "options/settings.h"
 #include "platform/platform.h"
+#include "scene/far.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -25,14 +26,21 @@ const char *mk_scan_number(const char *text, double *value)
     return end != text && fabs(*value) <= FLT_MAX ? end : NULL;
 }
 
-static bool scan_vector(const char *text, mk_vec3 *vector)
+static bool scan_triple(const char *text, double values[3])
 {
-    double values[3];
     for (int i = 0; i < 3; i++) {
         text = mk_scan_number(text, &values[i]);
         if (!text || *text++ != (i < 2 ? ',' : 0))
             return false;
     }
+    return true;
+}
+
+static bool scan_vector(const char *text, mk_vec3 *vector)
+{
+    double values[3];
+    if (!scan_triple(text, values))
+        return false;
     *vector = (mk_vec3){(float)values[0], (float)values[1], (float)values[2]};
     return true;
 }
@@ -208,8 +216,12 @@ bool mk_parse_origin(const mk_assignment *a)
         return store_number(a, MK_ORIGIN_CENTRE);
     if (strcmp(a->text, "base") == 0)
         return store_number(a, MK_ORIGIN_BASE);
-    return scan_vector(a->text, &a->settings->load.origin_point) ? store_number(a, MK_ORIGIN_POINT)
-                                                                 : expected(a, a->row->shown.value_name);
+    double point[3];
+    if (!scan_triple(a->text, point))
+        return expected(a, a->row->shown.value_name);
+    a->settings->load.origin_point = mk_v3((float)point[0], (float)point[1], (float)point[2]);
+    a->settings->load.origin_remainder = mk_remainder_of(point, 1);
+    return store_number(a, MK_ORIGIN_POINT);
 }
 
 bool mk_parse_range(const mk_assignment *a)

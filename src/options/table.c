@@ -137,6 +137,7 @@ static const mk_option_row load_rows[] = {
     {KEY("origin", "centre|base|X,Y,Z", "then move this point to the origin"),
      FIELD(origin), RANGE(0, MK_ORIGIN_POINT), PARSED_BY(mk_parse_origin), RECORDED},
     {VECTOR(origin_point), RECORDED},
+    {VECTOR(origin_remainder), RECORDED},
 };
 const mk_option_table mk_load_option_table = TABLE(mk_load_options, load_rows);
 #undef STRUCT

@@ -33,6 +33,7 @@ struct mk_mesh {
     const char *name;
 
     uint32_t vertex_count;
+    mk_vec3 anchor; // what was taken off the positions; only from a reader to ops/far_places.h
     mk_vec3 *positions;
     mk_vec3 *normals;  // optional; every loaded mesh with triangles has them
     mk_vec4 *tangents; // optional

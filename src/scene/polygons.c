@@ -327,8 +327,10 @@ mk_mesh *mk_mesh_from_polygons(mk_job *job, const mk_polygons *polygons)
                  gather_vertices(&b) && write_indices(&b) &&
                  mk_spread_point_data(job, &b.scratch, polygons, b.vertex_starts, b.mesh);
     mk_pool_free(&b.scratch);
-    if (built && mk_mesh_finish(job, b.mesh))
+    if (built && mk_mesh_finish(job, b.mesh)) {
+        b.mesh->anchor = polygons->anchor;
         return b.mesh;
+    }
     mk_mesh_release(b.mesh);
     return NULL;
 }

@@ -26,6 +26,7 @@ typedef struct mk_point_weight {
 
 typedef struct mk_polygons {
     const char *name;
+    mk_vec3 anchor; // see scene/far.h
     const mk_vec3 *points;
     uint32_t point_count;
 

@@ -23,6 +23,7 @@ typedef struct mk_node {
     const char *name; // never NULL
     uint32_t parent;  // an earlier node, or MK_NONE
     mk_transform rest;
+    mk_vec3 remainder; // what rounding took from the translation; only from a reader to ops/far_places.h
     mk_inheritance inheritance;
     bool hidden;
     bool is_bone; // the file says so; joints of skins need not
@@ -95,6 +96,8 @@ struct mk_scene {
     // How the first file became the scene, for a point cache that is in that file's coordinates.
     mk_vec3 file_scale;     // what the reader multiplied them by
     bool file_axes_in_root; // node 0 turns its axes into ours
+
+    double far_origin[3]; // where its origin was in its file, until --origin applies; see ops/far_places.h
 };
 
 mk_scene *mk_scene_begin(mk_job *job);

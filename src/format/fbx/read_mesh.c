@@ -1,10 +1,11 @@
 // A geometry's points, faces and material slots.
 #include "format/fbx/reader.h"
+#include "scene/far.h"
 
-static bool read_points(fbx_reader *reader, mk_pool *pool, const fbx_record *mesh, mk_polygons *polygons)
+static bool read_points(fbx_reader *reader, mk_pool *pool, const fbx_object *mesh, mk_polygons *polygons)
 {
     fbx_numbers *numbers = &reader->numbers[0];
-    if (!mk_fbx_numbers(&reader->tree, mk_fbx_child(mesh, "Vertices"), numbers))
+    if (!mk_fbx_numbers(&reader->tree, mk_fbx_child(mesh->record, "Vertices"), numbers))
         return false;
     if (numbers->count % 3 != 0)
         return mk_bad_input(reader->job, "'%s' has %u coordinates, which is not three for each vertex",
@@ -12,9 +13,11 @@ static bool read_points(fbx_reader *reader, mk_pool *pool, const fbx_record *mes
     polygons->point_count = numbers->count / 3;
     if (!mk_within_limit(reader->job, MK_LIMIT_VERTICES, polygons->point_count))
         return false;
+    if (polygons->point_count > 0 && !fbx_first_source(mesh, FBX_DEFORMER, NULL))
+        polygons->anchor = mk_anchor_at(reader->request->options, numbers->items, reader->metres);
     mk_vec3 *points = MK_NEW_RAW(reader->job, pool, mk_vec3, polygons->point_count);
     for (size_t i = 0; points && i < polygons->point_count; i++)
-        points[i] = fbx_vec3(&numbers->items[3 * i], reader->metres);
+        points[i] = mk_relative_point(&numbers->items[3 * i], reader->metres, polygons->anchor);
     polygons->points = points;
     return points != NULL;
 }
@@ -107,7 +110,8 @@ static bool read_polygons(fbx_reader *reader, mk_pool *pool, fbx_geometry *geome
 {
     const fbx_record *record = geometry->object->record;
     mk_polygons polygons = {.name = name};
-    if (!read_points(reader, pool, record, &polygons) || !read_faces(reader, pool, record, &polygons))
+    if (!read_points(reader, pool, geometry->object, &polygons) ||
+        !read_faces(reader, pool, record, &polygons))
         return false;
     if (polygons.face_count == 0) {
         if (polygons.point_count > 0)

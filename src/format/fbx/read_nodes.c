@@ -1,5 +1,6 @@
 // Models become nodes, parents first.
 #include "format/fbx/reader.h"
+#include "scene/far.h"
 
 #define BEING_PLACED (MK_NONE - 1)
 
@@ -79,6 +80,15 @@ static uint32_t push_node(fbx_reader *reader, fbx_object *model, const char *nam
     return mk_scene_push_node(job, reader->scene, name, parent, rest);
 }
 
+static mk_vec3 read_remainder(const fbx_reader *reader, const fbx_object *model)
+{
+    const fbx_record *record =
+        mk_fbx_property(&reader->graph, model, mk_fbx_parts[MK_GIMBAL_TRANSLATION].property);
+    const double numbers[] = {fbx_component(record, 0, 0), fbx_component(record, 1, 0),
+                              fbx_component(record, 2, 0)};
+    return mk_remainder_of(numbers, reader->metres);
+}
+
 static bool add_model(fbx_reader *reader, fbx_object *model, uint32_t root)
 {
     const fbx_object *parent = parent_of(model);
@@ -96,6 +106,7 @@ static bool add_model(fbx_reader *reader, fbx_object *model, uint32_t root)
     mk_node *node = &reader->scene->nodes.items[model->index];
     // The file's root has no scale to pass on, though ours may mirror.
     node->inheritance = parent ? read_inheritance(reader, model) : MK_INHERIT_MATRIX;
+    node->remainder = read_remainder(reader, model);
     node->hidden = is_hidden(reader, model, parent);
     node->is_bone =
         fbx_is(model->type, "LimbNode") || fbx_is(model->type, "Limb") || fbx_is(model->type, "Root");

@@ -1,6 +1,7 @@
 // The default scene's hierarchy, skins and instances.
 #include "format/gltf/reader.h"
 #include "format/names.h"
+#include "scene/far.h"
 
 #include <string.h>
 
@@ -128,6 +129,17 @@ static mk_transform read_transform(mk_gltf_reader *reader, const json_t *json)
     return transform;
 }
 
+static mk_vec3 read_remainder(const json_t *json)
+{
+    const json_t *translation = json_object_get(json, "translation"),
+                 *matrix = json_object_get(json, "matrix");
+    double numbers[3];
+    for (size_t i = 0; i < 3; i++)
+        numbers[i] =
+            json_number_value(translation ? json_array_get(translation, i) : json_array_get(matrix, 12 + i));
+    return mk_remainder_of(numbers, 1);
+}
+
 static bool add_node(hierarchy *tree, uint32_t node)
 {
     mk_gltf_reader *reader = tree->reader;
@@ -148,6 +160,7 @@ static bool add_node(hierarchy *tree, uint32_t node)
     if (mk_job_failed(reader->job))
         return false;
     mk_node *nodes = reader->scene->nodes.items;
+    nodes[index].remainder = read_remainder(json);
     nodes[index].hidden =
         json_is_false(json_object_get(mk_gltf_extension(json, "KHR_node_visibility"), "visible")) ||
         (parent != MK_NONE && nodes[parent].hidden);

@@ -3,13 +3,14 @@
 #include "base/number.h"
 #include "format/lines.h"
 #include "format/names.h"
+#include "scene/far.h"
 
 typedef struct parser {
     mk_job *job;
     mk_pool *pool;
     mk_obj_file *file;
     mk_lines lines;
-    bool allow_nan;
+    const mk_load_options *options;
     mk_obj_run run;
     bool run_changed;
     uint32_t smoothing;
@@ -49,8 +50,13 @@ static bool read_point(parser *p, mk_text_span line)
     if (!count)
         return false;
     mk_vec3 point = {v[0], v[1], v[2]};
-    if (!mk_is_finite(point) && !p->allow_nan)
+    if (!mk_is_finite(point) && !p->options->allow_nan)
         return mk_bad_input(p->job, "the vertex is not a finite number; `meshkiln check` lists all such");
+    double exact[3];
+    if ((file->points.count == 0 || mk_is_far(file->anchor)) && mk_peek_doubles(line, exact, 3)) {
+        file->anchor = file->points.count == 0 ? mk_anchor_at(p->options, exact, 1) : file->anchor;
+        point = mk_relative_point(exact, 1, file->anchor);
+    }
     if (count >= 6 && !(pad_colors(p, file->points.count) &&
                         MK_PUSH(p->job, p->pool, &file->colors, (mk_vec4){v[3], v[4], v[5], v[6]})))
         return false;
@@ -275,7 +281,7 @@ bool mk_obj_parse(mk_job *job, mk_pool *pool, mk_bytes contents, const mk_load_o
     parser p = {.job = job,
                 .pool = pool,
                 .file = file,
-                .allow_nan = options->allow_nan,
+                .options = options,
                 .run = {.group = "", .material = ""},
                 .run_changed = true};
     if (!mk_lines_begin(job, pool, contents, options->text_encoding, &p.lines) ||

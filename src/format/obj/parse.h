@@ -19,6 +19,7 @@ typedef struct mk_obj_run {
 // Every index is valid; those of UVs and normals may be MK_NONE. Lines and points are faces of 2 and 1
 // corners.
 typedef struct mk_obj_file {
+    mk_vec3 anchor; // which has been taken off the points; see scene/far.h
     MK_ARRAY(mk_vec3) points;
     MK_ARRAY(mk_vec4) colors; // none, or one a point
     MK_ARRAY(mk_vec2) uvs;    // V runs down, as in a scene

@@ -212,6 +212,7 @@ static mk_mesh *build_mesh(builder *b, mk_pool *scratch, uint32_t index, const c
             "",
             {(const float *)file->colors.items, file->colors.count, faces->file_points.items}};
     mk_polygons polygons = {.name = name,
+                            .anchor = file->anchor,
                             .points = points,
                             .point_count = from->points.count,
                             .face_starts = faces->starts.items,

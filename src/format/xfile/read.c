@@ -4,6 +4,8 @@
 
 #include "base/path.h"
 #include "format/xfile/reader.h"
+#include "format/xfile/space.h"
+#include "scene/far.h"
 
 #include <string.h>
 
@@ -58,6 +60,9 @@ static uint32_t add_node(mk_x_reader *r, uint32_t object, uint32_t parent)
     if (!name || !mk_x_spend(r, 8.0 * (double)strlen(name)))
         return MK_NONE;
     uint32_t node = mk_scene_push_node(r->job, r->scene, name, parent, mk_affine_to_transform(&matrix));
+    if (node != MK_NONE && given != MK_NONE)
+        r->scene->nodes.items[node].remainder =
+            mk_x_vector(mk_remainder_of(mk_x_object_at(r, given)->numbers.items + 12, 1));
     return node != MK_NONE && MK_PUSH(r->job, r->pool, placed, node) ? node : MK_NONE;
 }
 

@@ -1,4 +1,5 @@
 #include "format/xfile/reader.h"
+#include "scene/far.h"
 
 #include <string.h>
 
@@ -14,12 +15,13 @@ typedef struct skinning {
     const char *first_missing;
 } skinning;
 
-static mk_vec3 *take_vectors(mk_x_numbers *numbers, mk_pool *pool, uint32_t *count)
+// `anchor` is in the file's axes.
+static mk_vec3 *take_vectors(mk_x_numbers *numbers, mk_pool *pool, mk_vec3 anchor, uint32_t *count)
 {
     const double *v = mk_x_take_count(numbers, 3, count) ? mk_x_take(numbers, (uint64_t)*count * 3) : NULL;
     mk_vec3 *vectors = v ? MK_NEW_RAW(numbers->job, pool, mk_vec3, *count) : NULL;
     for (size_t i = 0; vectors && i < *count; i++)
-        vectors[i] = mk_x_vector(mk_v3((float)v[3 * i], (float)v[3 * i + 1], (float)v[3 * i + 2]));
+        vectors[i] = mk_x_vector(mk_relative_point(v + 3 * i, 1, anchor));
     return vectors;
 }
 
@@ -50,7 +52,10 @@ static bool read_surface(mk_x_reader *r, uint32_t object, mk_x_mesh *mesh)
     mk_x_numbers numbers = mk_x_numbers_of(r, object);
     faces read = {0};
     p->name = mk_x_scene_name(r, object);
-    p->points = take_vectors(&numbers, mesh->scratch, &p->point_count);
+    const mk_x_object *given = mk_x_object_at(r, object);
+    if (given->numbers.count > 3 && mk_x_find_child(r, object, MK_X_SKIN_WEIGHTS) == MK_NONE)
+        p->anchor = mk_x_vector(mk_anchor_at(r->request->options, given->numbers.items + 1, 1));
+    p->points = take_vectors(&numbers, mesh->scratch, mk_x_vector(p->anchor), &p->point_count);
     if (!p->name || !p->points || !take_faces(&numbers, mesh->scratch, &read) || !mk_x_expect_end(&numbers))
         return false;
     p->face_starts = read.starts.items;
@@ -86,7 +91,7 @@ static bool read_normals(mk_x_reader *r, uint32_t object, mk_x_mesh *mesh)
     mk_x_numbers numbers = mk_x_numbers_of(r, object);
     faces read = {0};
     uint32_t count = 0;
-    const float *normals = (const float *)take_vectors(&numbers, mesh->scratch, &count);
+    const float *normals = (const float *)take_vectors(&numbers, mesh->scratch, mk_v3(0, 0, 0), &count);
     if (!normals || (numbers.left && !take_faces(&numbers, mesh->scratch, &read)))
         return false;
     if (faces_fit(&read, count, p))
