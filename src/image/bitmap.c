@@ -44,6 +44,7 @@ bool mk_bitmap_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitm
         return mk_bad_input(job, "it is damaged");
     if (!(starts_with(file, "DDS ")   ? mk_dds_decode
           : starts_with(file, "8BPS") ? mk_psd_decode
+          : starts_with(file, "BM")   ? mk_bmp_decode
                                       : mk_stb_decode)(job, pool, file, bitmap))
         return false;
     // Many programs pad each texel to 32 bits with a zero.

@@ -28,6 +28,7 @@ bool mk_bitmap_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitm
 bool mk_bitmap_encode(mk_job *job, mk_pool *pool, const mk_bitmap *bitmap, mk_bytes *file);
 
 // The decoders behind mk_bitmap_decode.
+bool mk_bmp_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap);
 bool mk_dds_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap);
 bool mk_psd_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap);
 bool mk_stb_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap);

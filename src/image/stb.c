@@ -82,6 +82,25 @@ static int is_at_end(void *user)
     return d->at == d->file.size;
 }
 
+// stb ignores this bit. No other format that it reads has a second byte so low.
+static bool is_right_to_left_tga(mk_bytes file)
+{
+    const uint8_t *header = file.data;
+    return file.size > 17 && header[1] <= 1 && header[17] & 0x10;
+}
+
+static void mirror(mk_bitmap *bitmap)
+{
+    for (size_t y = 0; y < bitmap->height; y++) {
+        mk_texel *left = bitmap->texels + y * bitmap->width, *right = left + bitmap->width - 1;
+        for (; left < right; left++, right--) {
+            mk_texel held = *left;
+            *left = *right;
+            *right = held;
+        }
+    }
+}
+
 static void decode(decoding *d, mk_pool *pool, mk_bitmap *bitmap)
 {
     static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, is_at_end};
@@ -97,6 +116,8 @@ static void decode(decoding *d, mk_pool *pool, mk_bitmap *bitmap)
     if (!texels || (uint32_t)width != bitmap->width || (uint32_t)height != bitmap->height)
         give_up("it is damaged, or packed in a way that meshkiln does not read");
     memcpy(bitmap->texels, texels, mk_texel_count(bitmap) * sizeof(mk_texel));
+    if (is_right_to_left_tga(d->file))
+        mirror(bitmap);
 }
 
 static void catch_failure(decoding *d, mk_pool *pool, mk_bitmap *bitmap)

@@ -17,10 +17,32 @@ def bc7_blocks():
     return blocks.tobytes()
 
 
+def tga_from_the_right(**options):
+    data = bytearray(encode(RGB, "TGA", **options))
+    data[17] |= 0x10
+    return bytes(data)
+
+
+def bmp(header_size, depth, color_count, gap=0):
+    """8 by 4 texels, the last of which have the palette's last colour."""
+    sides = "2H" if header_size == 12 else "2I"
+    header = struct.pack(f"<I{sides}2H", header_size, 8, 4, 1, depth).ljust(header_size, b"\0")
+    header += noise(1, color_count, 3 if header_size == 12 else 4).tobytes() + bytes(gap)
+    rows = noise(4, max(depth, 4), 1)
+    rows[-1] = 255
+    return struct.pack("<2s8xI", b"BM", 14 + len(header)) + header + rows.tobytes()
+
+
 PICTURES = {
     "plain.tga": encode(RGBA, "TGA"),
     "packed.TGA": encode(RGB, "TGA", compression="tga_rle", orientation=1),
     "grey.tga": encode(RGB[..., 0], "TGA"),
+    "leftward.tga": tga_from_the_right(),
+    "leftward-packed.tga": tga_from_the_right(compression="tga_rle", orientation=1),
+    **{f"os2-{depth}.bmp": bmp(12, depth, 2**depth) for depth in (1, 4, 8)},
+    "os2-24.bmp": bmp(12, 24, 0),
+    "os2-later.bmp": bmp(64, 8, 256),
+    "gap.bmp": bmp(40, 24, 0, gap=2),
     "plain.bmp": encode(RGB, "BMP"),
     "palette.bmp": encode(RGB[..., 0], "BMP"),
     "misnamed.png": encode(RGB, "BMP"),
@@ -96,8 +118,10 @@ def test_kits_get_a_png(meshkiln, tmp_path, target):
         (dds(b"DX10", BLOCKS, dxgi=95), "it is a DDS, but"),
         (struct.pack("<2xB9x2H2B", 10, 30000, 30000, 32, 0) + bytes(200), "--limit-inflated-bytes"),
         (encode(RGB, "TIFF"), "it is not a PNG"),
+        (PICTURES["os2-8.bmp"][:100], "it is damaged"),
+        (PICTURES["os2-8.bmp"][:-9], "ends early"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_picture_that_cannot_be_read_costs_one_warning(meshkiln, tmp_path, data, cause):
     look = Look(meshkiln, wearing(tmp_path, "skin.tga", data))
