@@ -113,8 +113,9 @@ bool mk_warn_of_turned_parts(mk_job *job, const mk_bake_plan *plan)
     facing *first =
         begin_walk(&w, job, plan) ? MK_NEW(job, &w.pool, facing, plan->scene->instances.count) : NULL;
     uint32_t turned = first ? find_turned_part(&w, first) : MK_NONE;
+    const char *clip_file = turned != MK_NONE ? mk_clip_file(plan->scene, w.clip->source_clip) : NULL;
     if (turned != MK_NONE)
-        mk_warn_in(job, "clip-mirrors-mesh", mk_instance_file(plan->scene, turned),
+        mk_warn_in(job, "clip-mirrors-mesh", clip_file ? clip_file : mk_instance_file(plan->scene, turned),
                    "clip '%s' mirrors mesh '%s', which then shows its back faces, since a baked mesh has one "
                    "winding; draw it double-sided",
                    w.clip->name, mk_instance_name(plan->scene, turned));

@@ -1,6 +1,7 @@
 #include "bake/timeline.h"
 
 #include "base/text.h"
+#include "base/warning.h"
 #include "eval/keys.h"
 #include "scene/clip_names.h"
 
@@ -81,10 +82,11 @@ static bool add_cut(mk_job *job, cutter *cuts, cut part, double rate)
 {
     const mk_clip *clip = cuts->scene->clips.items[part.source];
     if (part.from < -1e-6 || part.from > clip->duration + 1e-6)
-        mk_warn(job, "range-outside-clip",
-                "'%s' starts outside clip '%s', which lasts %g s (frames %g to %g); the nearest pose holds",
-                part.name, clip->name, clip->duration, clip->first_frame,
-                clip->first_frame + clip->duration * rate);
+        mk_warn_in(
+            job, "range-outside-clip", clip->file,
+            "'%s' starts outside clip '%s', which lasts %g s (frames %g to %g); the nearest pose holds",
+            part.name, clip->name, clip->duration, clip->first_frame,
+            clip->first_frame + clip->duration * rate);
     return add_clip(job, cuts, part, rate);
 }
 
@@ -105,8 +107,9 @@ static bool add_whole_clip(mk_job *job, cutter *cuts, uint32_t source)
     if (options->trim)
         part.from = MK_MAX(part.from, MK_MIN(mk_clip_first_key(clip), part.to));
     if (part.to < part.from && (options->to_seconds || options->end_frame))
-        mk_warn(job, "range-outside-clip",
-                "the end that was given comes before the start of clip '%s'; one frame is baked", clip->name);
+        mk_warn_in(job, "range-outside-clip", clip->file,
+                   "the end that was given comes before the start of clip '%s'; one frame is baked",
+                   clip->name);
     part.to = MK_MAX(part.to, part.from);
     return add_cut(job, cuts, part, rate);
 }
@@ -130,8 +133,8 @@ static bool add_range(mk_job *job, cutter *cuts, const mk_bake_range *range, con
     }
     const mk_clip *clip = cuts->scene->clips.items[source];
     if (source_count > 1 && covering != 1)
-        mk_warn(job, "choice-guessed", "range '%s' is cut from clip '%s'; --clip chooses another",
-                range->name, clip->name);
+        mk_warn_in(job, "choice-guessed", clip->file,
+                   "range '%s' is cut from clip '%s'; --clip chooses another", range->name, clip->name);
     double rate = mk_clip_rate(clip);
     cut part = {mk_name_copy(job, cuts->pool, range->name), source,
                 frame_to_seconds(clip, rate, range->start_frame),

@@ -181,7 +181,7 @@ static bool borrow_clip(const borrowing *b, const mk_clip *source, const char *n
     if (mk_scene_push_clip(b->job, b->scene, clip) == MK_NONE)
         return false;
     clip->name = mk_name_copy(b->job, &clip->shared.pool, name);
-    if (!clip->name)
+    if (!clip->name || !mk_clip_set_file(b->job, clip, mk_scene_main_file(b->lender)))
         return false;
     if (b->retargeter) {
         clip->tracks.count = clip->gimbals.count = 0;

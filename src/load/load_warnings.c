@@ -122,10 +122,10 @@ bool mk_warn_of_repeated_clip_names(mk_job *job, const mk_scene *scene)
     while (first && repeat < count && first[repeat] == repeat)
         repeat++;
     if (first && repeat < count)
-        mk_warn(job, "clip-name-repeated",
-                "clips #%u and #%u are both called '%s'; they play separately, and a name finds only the "
-                "first, so choose the others by #INDEX",
-                first[repeat], repeat, scene->clips.items[repeat]->name);
+        mk_warn_in(job, "clip-name-repeated", mk_clip_file(scene, repeat),
+                   "clips #%u and #%u are both called '%s'; they play separately, and a name finds only the "
+                   "first, so choose the others by #INDEX",
+                   first[repeat], repeat, scene->clips.items[repeat]->name);
     mk_pool_free(&pool);
     return !mk_job_failed(job);
 }

@@ -1,5 +1,6 @@
 #include "ops/clip_span.h"
 
+#include "base/warning.h"
 #include "eval/curve.h"
 #include "eval/keys.h"
 
@@ -107,8 +108,8 @@ bool mk_settle_clip_spans(mk_job *job, mk_scene *scene, bool widen)
     }
     if (first_cut) {
         span motion = motion_span(first_cut);
-        mk_warn(
-            job, "keys-outside-clip",
+        mk_warn_in(
+            job, "keys-outside-clip", first_cut->file,
             "clip '%s' runs from 0 to %.4g s, but its keys move from %.4g to %.4g s%s; what lies outside is "
             "not played, unless you add --all-keys",
             first_cut->name, first_cut->duration, motion.start, motion.end,

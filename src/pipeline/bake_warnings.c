@@ -1,6 +1,7 @@
 #include "pipeline/bake_warnings.h"
 
 #include "bake/kinds/bone/design.h"
+#include "base/warning.h"
 
 // What an eye notices.
 static const double VISIBLE_PERCENT = 0.5, VISIBLE_DEGREES = 20;
@@ -12,11 +13,12 @@ static void warn_of_positions(mk_job *job, const mk_bake_plan *plan, const mk_ma
     double percent = plan->size > 0 ? 100 * worst->max_error / plan->size : 0;
     if (percent <= VISIBLE_PERCENT || options->max_error > 0)
         return;
-    mk_warn(job, "error-large", "clip '%s' is up to %.*f mm off, which is %.1f%% of the model's size; %s",
-            worst->name, worst->max_error < 0.1 ? 2 : 0, worst->max_error * 1000, percent,
-            options->max_bytes > 0 ? "raise --max-bytes, or make room with --simplify or fewer clips"
-            : options->frames > 0  ? "use --max-error 0.1% in place of --frames"
-                                   : "add --max-error 0.1%, which is often smaller too");
+    mk_warn_in(job, "error-large", mk_clip_file(plan->scene, worst->source_clip),
+               "clip '%s' is up to %.*f mm off, which is %.1f%% of the model's size; %s", worst->name,
+               worst->max_error < 0.1 ? 2 : 0, worst->max_error * 1000, percent,
+               options->max_bytes > 0 ? "raise --max-bytes, or make room with --simplify or fewer clips"
+               : options->frames > 0  ? "use --max-error 0.1% in place of --frames"
+                                      : "add --max-error 0.1%, which is often smaller too");
 }
 
 static const char *remedy_for_normals(const mk_bake_options *options, bool fitted)
@@ -36,10 +38,10 @@ static void warn_of_normals(mk_job *job, const mk_bake_plan *plan, const mk_desi
     const mk_baked_rig *rig = design->skinning ? design->skinning->rig : NULL;
     bool fitted = rig && rig->binding.bone_count > rig->own_count;
     if (worst->normal_error >= VISIBLE_DEGREES)
-        mk_warn(job, "normals-inexact",
-                "%s up to %.0f degrees from the source's, in clip '%s'; if the lighting shows it, %s",
-                fitted ? "fitted bones turn some normals" : "some normals are", worst->normal_error,
-                worst->name, remedy_for_normals(plan->options, fitted));
+        mk_warn_in(job, "normals-inexact", mk_clip_file(plan->scene, worst->source_clip),
+                   "%s up to %.0f degrees from the source's, in clip '%s'; if the lighting shows it, %s",
+                   fitted ? "fitted bones turn some normals" : "some normals are", worst->normal_error,
+                   worst->name, remedy_for_normals(plan->options, fitted));
 }
 
 void mk_warn_of_errors(mk_job *job, const mk_bake_plan *plan, const mk_choice *choice,

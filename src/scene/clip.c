@@ -38,6 +38,7 @@ mk_clip *mk_clip_derive(mk_job *job, const mk_clip *clip)
     mk_clip *derived = mk_clip_begin(job, clip->name);
     if (!derived)
         return NULL;
+    derived->file = clip->file;
     derived->duration = clip->duration;
     derived->frame_rate = clip->frame_rate;
     derived->first_frame = clip->first_frame;
@@ -53,6 +54,11 @@ mk_clip *mk_clip_derive(mk_job *job, const mk_clip *clip)
         return derived;
     mk_clip_release(derived);
     return NULL;
+}
+
+bool mk_clip_set_file(mk_job *job, mk_clip *clip, const char *path)
+{
+    return clip->file || !path || (clip->file = mk_format(job, &clip->shared.pool, "%s", path));
 }
 
 bool mk_clip_add_vertex_track(mk_job *job, mk_clip *clip, mk_vertex_track track)

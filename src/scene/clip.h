@@ -130,6 +130,8 @@ typedef struct mk_visibility_track {
 typedef struct mk_clip {
     mk_shared shared;
     const char *name;
+    const char
+        *file; // that it came from, for warnings to name; NULL for the main model, which jobs name anyway
     double duration;
     double frame_rate;  // as declared; 0 if the file does not say
     double first_frame; // the number that the authoring program's timeline gives time 0
@@ -145,6 +147,8 @@ typedef struct mk_clip {
 mk_clip *mk_clip_begin(mk_job *job, const char *name);
 // An unfinished clip with its own copies of the tables, borrowing `clip`'s keys and frames.
 mk_clip *mk_clip_derive(mk_job *job, const mk_clip *clip);
+// Unless it has one already. NULL is no file.
+bool mk_clip_set_file(mk_job *job, mk_clip *clip, const char *path);
 // Keeps the frames alive as long as the clip.
 bool mk_clip_add_vertex_track(mk_job *job, mk_clip *clip, mk_vertex_track track);
 // Checks the keys, and sorts the tracks by layer, channel, target, element and component.

@@ -100,10 +100,14 @@ static bool append_clips(mk_job *job, mk_scene *scene, const mk_scene *other, ba
     bool done = node_map && instance_map;
     for (uint32_t i = 0; done && i < other->clips.count; i++) {
         const mk_clip *clip = other->clips.items[i];
-        if (base.node == 0 && base.instance == 0)
+        if (base.node == 0 && base.instance == 0) {
             mk_shared_retain(&clip->shared);
-        else
-            clip = mk_clip_finished(job, mk_clip_remap(job, clip, node_map, instance_map));
+        } else {
+            mk_clip *moved = mk_clip_remap(job, clip, node_map, instance_map);
+            if (moved)
+                mk_clip_set_file(job, moved, mk_scene_main_file(other));
+            clip = mk_clip_finished(job, moved);
+        }
         done = mk_scene_push_clip(job, scene, clip) != MK_NONE;
     }
     mk_pool_free(&scratch);

@@ -159,6 +159,12 @@ static inline const char *mk_scene_main_file(const mk_scene *scene)
 // The file that an instance came from, for warnings to name; NULL for the main model, which jobs name anyway.
 const char *mk_instance_file(const mk_scene *scene, uint32_t instance);
 
+// Likewise for a clip, or MK_NONE.
+static inline const char *mk_clip_file(const mk_scene *scene, uint32_t clip)
+{
+    return clip == MK_NONE ? NULL : scene->clips.items[clip]->file;
+}
+
 mk_material mk_default_material(void);
 // ".png", ".jpg" and so on, by the file's contents; else by its name.
 const char *mk_image_extension(const mk_image *image);

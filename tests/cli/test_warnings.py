@@ -107,3 +107,27 @@ def test_a_failure_keeps_the_warnings_before_it(meshkiln, tmp_path):
     textured(tmp_path / "m.gltf", "skin.png", "skin.png")
     report = meshkiln.json("info", "m.gltf", "absent.glb", status=1)
     assert about_textures(report) == [("texture-absent", "m.gltf", "skin.png", 2)]
+
+
+@pytest.mark.parametrize(
+    ("flags", "code"),
+    [
+        ("--frames 2", "error-large"),
+        ("--from 9", "range-outside-clip"),
+        ("--layout openvat", "clip-jumps"),
+        ("", "keys-outside-clip"),
+    ],
+)
+@pytest.mark.parametrize("lent", [True, False])
+def test_a_warning_about_a_clip_names_the_clips_file(meshkiln, tmp_path, flags, code, lent):
+    for name in ("body", "hop"):
+        model = Model()
+        node = model.mesh()
+        model.json["nodes"][node]["name"] = "Hips"
+        if name == "hop":
+            places = [(0, 5, 0), (0, 0, 0), (0, 1, 0), (0, 3, 0), (0, 0, 0)]
+            model.clip("Hop", (node, "translation", (-1, 0, 0.51, 0.51, 1), places))
+        model.save(tmp_path / f"{name}.gltf")
+    models = ["body.gltf", *["--retarget", "none", "--clips-from"] * lent, "hop.gltf"]
+    (warning,) = with_code(meshkiln.json("bake", *models, *flags.split(), "-o", "out"), code)
+    assert warning["file"] == "hop.gltf"

@@ -1,6 +1,7 @@
 #include "bake/kinds/foreign/foreign.h"
 
 #include "bake/mesh.h"
+#include "base/warning.h"
 
 bool mk_foreign_check_precision(mk_job *job, const mk_bake_settings *settings, bool has_precision)
 {
@@ -37,12 +38,13 @@ bool mk_foreign_refuse_extras(mk_job *job, const mk_bake_settings *settings)
     return true;
 }
 
-static void stack_clips(mk_job *job, mk_manifest *manifest)
+static void stack_clips(mk_job *job, const mk_scene *scene, mk_manifest *manifest)
 {
     for (mk_manifest_clip *clip = manifest->clips; clip < manifest->clips + manifest->clip_count; clip++) {
         if (clip->step_count > 0)
-            mk_warn(job, "clip-jumps", "clip '%s' jumps, and the %s layout will blend across the jumps",
-                    clip->name, manifest->kind->name);
+            mk_warn_in(job, "clip-jumps", mk_clip_file(scene, clip->source_clip),
+                       "clip '%s' jumps, and the %s layout will blend across the jumps", clip->name,
+                       manifest->kind->name);
         clip->step_count = 0;
         clip->first_frame = manifest->frames_per_page;
         manifest->frames_per_page += clip->frame_count;
@@ -51,7 +53,7 @@ static void stack_clips(mk_job *job, mk_manifest *manifest)
 
 bool mk_foreign_lay_out(mk_job *job, const mk_bake_plan *plan, const mk_design *design, mk_manifest *manifest)
 {
-    stack_clips(job, manifest);
+    stack_clips(job, plan->scene, manifest);
     uint32_t limit = plan->options->max_size;
     uint32_t blocks = (manifest->slots - 1) / limit + 1;
     manifest->rows_per_frame = blocks;
