@@ -30,7 +30,9 @@ def test_keys_before_zero_are_reached_by_all_keys(meshkiln, tmp_path):
     assert codes(meshkiln, "info", "out/m.bake.json") == []
 
 
-@pytest.mark.parametrize(("start", "stop", "duration", "delay"), [(0.1, 0.8, 3, 0), (3, 5, 4, 1), (5, 9, 5, 0)])
+@pytest.mark.parametrize(
+    ("start", "stop", "duration", "delay"), [(0.1, 0.8, 3, 0), (3, 5, 4, 1), (5, 9, 5, 0)]
+)
 def test_keys_outside_a_take(meshkiln, start, stop, duration, delay):
     file = File()
     file.animate(file.take(start=start, stop=stop)[1], file.mesh()[0], MOVE, X=[key(4, 0), key(7, 3)])

@@ -146,9 +146,13 @@ def test_an_edited_manifest_is_backed_up(bake, out):
 def test_an_engines_import_settings_are_not_in_the_way(bake, out):
     out.mkdir()
     settings = out / "m.normal.png.import"
-    settings.write_text('[remap]\n\nimporter="texture"\nuid="uid://abc"\n\n[params]\n\ncompress/mode=2\nmine=1\n')
+    settings.write_text(
+        '[remap]\n\nimporter="texture"\nuid="uid://abc"\n\n[params]\n\ncompress/mode=2\nmine=1\n'
+    )
     assert bake("godot") == ["file-backed-up"]
-    assert {'uid="uid://abc"', "compress/mode=0", "mine=1", "roughness/mode=1"} < {*settings.read_text().split()}
+    assert {'uid="uid://abc"', "compress/mode=0", "mine=1", "roughness/mode=1"} < {
+        *settings.read_text().split()
+    }
     mine = edit(settings, "compress/mode=0", "compress/mode=1")
     assert bake("godot", by=2) == ["engine-setting"]
     assert settings.read_bytes() == mine
