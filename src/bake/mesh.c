@@ -105,14 +105,26 @@ static bool has_triangles(const mk_submesh *submesh)
     return submesh->topology == MK_TRIANGLES && submesh->count > 0;
 }
 
+static bool keeps_tangents(const merger *m)
+{
+    uint32_t with = MK_NONE, without = MK_NONE;
+    for (uint32_t p = m->parts.count; p-- > 0;)
+        *(mk_instance_mesh(m->posed, m->parts.items[p])->tangents ? &with : &without) = m->parts.items[p];
+    if (with != MK_NONE && without != MK_NONE)
+        mk_warn(
+            m->job, "attribute-dropped",
+            "the tangents of mesh '%s' are left out, as '%s' has none; --tangents gives them to every mesh",
+            mk_instance_name(m->posed, with), mk_instance_name(m->posed, without));
+    return without == MK_NONE;
+}
+
 // Leaves each submesh empty, at its place among the indices.
-static bool count_parts(merger *m, uint32_t *vertex_count, bool *all_have_tangents)
+static bool count_parts(merger *m, uint32_t *vertex_count)
 {
     double index_count = 0;
     for (uint32_t p = 0; p < m->parts.count; p++) {
         uint32_t instance = m->parts.items[p];
         const mk_mesh *part = mk_instance_mesh(m->posed, instance);
-        *all_have_tangents = *all_have_tangents && part->tangents;
         for (uint32_t v = 0; v < part->vertex_count; v++)
             *vertex_count += slots_of(m, instance)[v] != MK_NONE;
         for (uint32_t s = 0; s < part->submesh_count; s++) {
@@ -146,12 +158,11 @@ static bool allocate_mesh(merger *m, mk_pool *scratch)
         return false;
     memset(m->submesh_of_material, 0xff, material_count * sizeof(uint32_t));
     uint32_t count = 0;
-    bool tangents = true;
-    if (!count_parts(m, &count, &tangents))
+    if (!count_parts(m, &count))
         return false;
     mesh->positions = MK_NEW_RAW(job, pool, mk_vec3, count);
     mesh->normals = MK_NEW_RAW(job, pool, mk_vec3, count);
-    mesh->tangents = tangents ? MK_NEW_RAW(job, pool, mk_vec4, count) : NULL;
+    mesh->tangents = keeps_tangents(m) ? MK_NEW_RAW(job, pool, mk_vec4, count) : NULL;
     mesh->indices = MK_NEW_RAW(job, pool, uint32_t, mesh->index_count);
     mesh->attributes = MK_NEW(job, pool, mk_attribute, m->column_count);
     mesh->attribute_count = m->column_count;

@@ -1,6 +1,5 @@
 #include "pipeline/bake_advice.h"
 
-#include "base/warning.h"
 #include "ops/join_clips.h"
 
 #define LARGE_BAKE_BYTES (UINT64_C(1) << 30)
@@ -30,25 +29,9 @@ static void warn_of_idle_options(mk_job *job, const mk_scene *scene, const mk_ba
             mk_warn(job, "option-ignored", "%s has no effect %s", flags[i].flag, flags[i].why);
 }
 
-static void warn_of_dropped_tangents(mk_job *job, const mk_scene *scene)
-{
-    for (uint32_t i = 0; i < scene->instances.count; i++) {
-        if (mk_instance_mesh(scene, i)->tangents) {
-            mk_warn_in(
-                job, "attribute-dropped", mk_instance_file(scene, i),
-                "tangents, as on mesh '%s', are left out, since they would not move with it; --tangents "
-                "bakes them",
-                mk_instance_name(scene, i));
-            return;
-        }
-    }
-}
-
 void mk_advise_on_options(mk_job *job, const mk_scene *scene, const mk_bake_options *options)
 {
     warn_of_idle_options(job, scene, options);
-    if (!options->tangents)
-        warn_of_dropped_tangents(job, scene);
     if (options->clip_count == 0 && options->range_count == 0 && mk_clips_are_disjoint(job, scene))
         mk_warn(job, "clips-disjoint",
                 "each of the %u clips moves different things, and is baked alone while the rest stand still; "

@@ -183,10 +183,7 @@ def test_a_mirrored_part_that_grows_from_nothing_faces_outwards(meshkiln, tmp_pa
     part = model.mesh(NORMAL=[(0, 0, 1)] * 3, TANGENT=[(1, 0, 0, 1)] * 3)
     model.add("nodes", {"scale": [-1, 1, 1], "children": [part]})
     model.clip("Grow", (part, "scale", (0, 0.5, 1), [nothing, nothing, (1, 1, 1)]))
-    warnings = meshkiln.json("bake", model.save(tmp_path / "m.gltf"), "-o", "out", *flags)["warnings"]
-    assert [warning["code"] for warning in warnings] == (
-        [] if "--tangents" in flags else ["attribute-dropped"]
-    )
+    assert not meshkiln.json("bake", model.save(tmp_path / "m.gltf"), "-o", "out", *flags)["warnings"]
     grown = pose(meshkiln, "out/m.bake.json", "--clip", "Grow", "--time", 1)
     a, b, c = grown.corners[0]
     assert_allclose(np.cross(b - a, c - a), (0, 0, 1), atol=0.01)

@@ -6,11 +6,12 @@ import re
 import subprocess
 
 import pytest
-from bakes import Model, sliding_triangle
+from bakes import Bake, Model, sliding_triangle
 
 IDLE = """--lod 2, --outfit coat, --hide-covered, --fit keep, --keep-bones, --retarget none, --match name,
-    --bone-map map.json, --write-bone-map map.json, --influences 2, --all-keys, --join-clips All, --name-clips,
-    --mobile --mode vertex, --trim, --fps 10, --frames 5, --skip 1, --from 1, --to 1, --start 1, --end 1"""
+    --bone-map map.json, --write-bone-map map.json, --influences 2, --all-keys, --join-clips All,
+    --name-clips, --mobile --mode vertex, --trim,
+    --fps 10, --frames 5, --skip 1, --from 1, --to 1, --start 1, --end 1"""
 
 
 @pytest.mark.parametrize("flags", IDLE.split(","), ids=str.strip)
@@ -31,7 +32,11 @@ def test_tangents_are_not_dropped_in_silence(meshkiln, tmp_path):
     model = Model()
     node = model.mesh(NORMAL=[(0, 0, 1)] * 3, TANGENT=[(1, 0, 0, 1)] * 3, TEXCOORD_0=[(0, 0)] * 3)
     path = model.slide(node).save(tmp_path / "m.gltf")
-    assert "--tangents bakes them" in meshkiln("bake", path, "-o", "out").stderr
+    assert meshkiln.json("bake", path, "-o", "out")["warnings"] == []
+    assert Bake(tmp_path / "out/m.bake.json").attribute("TANGENT").tolist() == [[1, 0, 0, 1]] * 3
+    model.mesh(TEXCOORD_0=[(0, 0)] * 3)
+    model.save(path)
+    assert "of mesh 'Part0' are left out, as 'Part1' has none" in meshkiln("bake", path, "-o", "out").stderr
     assert meshkiln.json("bake", path, "-o", "out", "--tangents")["warnings"] == []
 
 
