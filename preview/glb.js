@@ -1,6 +1,6 @@
 // Reads the meshes that meshkiln writes: GLB files of triangles under identity nodes, with plain accessors.
 
-import { viewOf } from "../engines/web/images.js";
+import { splitGlb } from "../engines/web/glb.js";
 
 /**
  * @typedef {{size: number, values: Float32Array}} Attribute
@@ -18,11 +18,9 @@ export class Glb {
 
     /** @param {Uint8Array} bytes */
     constructor(bytes) {
-        const view = viewOf(bytes);
-        if (view.getUint32(0) !== 0x676c5446) throw new Error("the mesh is not a GLB file");
-        const jsonEnd = 20 + view.getUint32(12, true);
-        this.json = JSON.parse(new TextDecoder().decode(bytes.subarray(20, jsonEnd)));
-        this.binary = bytes.subarray(jsonEnd + 8);
+        const { json, binary } = splitGlb(bytes);
+        this.json = json;
+        this.binary = binary;
     }
 
     /** @param {number} index */

@@ -1,5 +1,6 @@
 // Starts the preview.
 
+import { meshReader } from "../engines/web/glb.js";
 import { variantsOf } from "../engines/web/manifest.js";
 import { loadTextures } from "../engines/web/textures.js";
 import { connectControls } from "./controls.js";
@@ -60,8 +61,9 @@ async function start() {
     const payload = readPayload();
     const { manifest, thinned, readFile } = payload;
     const renderer = new Renderer(/** @type {HTMLCanvasElement} */ (document.getElementById("stage")));
+    const readMesh = meshReader(readFile);
     const loadModel = async (/** @type {{mesh: string}} */ { mesh }) => {
-        const glb = new Glb(await readFile(mesh));
+        const glb = new Glb(await readMesh(mesh));
         return new Model(renderer.gl, glb, await decodeImages(glb), payload);
     };
     const levels = variantsOf(manifest).flatMap((variant) => variant.levels);

@@ -5,9 +5,13 @@ import { MATERIAL_MAPS } from "./shaders.js";
 
 /**
  * @typedef {import("./glb.js").Glb} Glb
- * @typedef {{name: string, bytes: number, bitmap: ImageBitmap}} MaterialImage
+ * @typedef {Map<string, import("./gl.js").Texture>} Uploads by sampler and colour space
+ * @typedef {{name: string, bytes: number, bitmap: ImageBitmap, uploads: Uploads}} MaterialImage
  * @typedef {{uniforms: import("./gl.js").Uniforms, uvSets: number[], blended: boolean, doubleSided: boolean}} Material
  */
+
+/** @type {Map<string, Promise<MaterialImage | undefined>>} The images that meshes share, by file. */
+const SHARED_IMAGES = new Map();
 
 /**
  * An image that the browser cannot decode, such as a DDS, is left undefined and its map is not applied.
@@ -22,9 +26,15 @@ export function decodeImages(glb) {
             premultiplyAlpha: "none",
             colorSpaceConversion: "none",
         }).catch(() => undefined);
-        return bitmap && { name: name || `image ${index}`, bytes: blob.size, bitmap };
+        return bitmap && { name: name || `image ${index}`, bytes: blob.size, bitmap, uploads: new Map() };
     };
-    return Promise.all((glb.json.images ?? []).map(decode));
+    const decodeOnce = (/** @type {any} */ image, /** @type {number} */ index) => {
+        const file = image.extras?.file;
+        const decoded = SHARED_IMAGES.get(file) ?? decode(image, index);
+        if (file) SHARED_IMAGES.set(file, decoded);
+        return decoded;
+    };
+    return Promise.all((glb.json.images ?? []).map(decodeOnce));
 }
 
 /**
@@ -42,8 +52,6 @@ function uvUniform({ offset = [0, 0], rotation = 0, scale = [1, 1] }, secondSet)
 }
 
 export class Materials {
-    /** @type {Map<string, import("./gl.js").Texture>} */
-    #textures = new Map();
     #gl;
     #json;
     #images;
@@ -70,14 +78,14 @@ export class Materials {
         const gl = this.#gl;
         const { source, sampler, extensions } = this.#json.textures[index];
         const image = this.#images[source ?? extensions?.EXT_texture_webp?.source];
-        const key = `${index} ${isColour}`;
-        if (image && !this.#textures.has(key)) {
-            const {
-                wrapS = gl.REPEAT,
-                wrapT = gl.REPEAT,
-                magFilter = gl.LINEAR,
-            } = this.#json.samplers?.[sampler] ?? {};
-            this.#textures.set(key, createTexture(gl, gl.TEXTURE_2D));
+        const {
+            wrapS = gl.REPEAT,
+            wrapT = gl.REPEAT,
+            magFilter = gl.LINEAR,
+        } = this.#json.samplers?.[sampler] ?? {};
+        const key = [wrapS, wrapT, magFilter, isColour].join();
+        if (image && !image.uploads.has(key)) {
+            image.uploads.set(key, createTexture(gl, gl.TEXTURE_2D));
             gl.texImage2D(
                 gl.TEXTURE_2D,
                 0,
@@ -92,7 +100,7 @@ export class Materials {
             gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, wrapS);
             gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, wrapT);
         }
-        return this.#textures.get(key);
+        return image?.uploads.get(key);
     }
 
     /**
