@@ -34,25 +34,6 @@ export function lightMatrix(towardsLight, centre, radius) {
     return multiply([r, 0, 0, 0, 0, r, 0, 0, 0, 0, -r / 4, 0, 0, 0, 0, 1], viewMatrix(centre, towardsLight));
 }
 
-/**
- * Returns a test of whether a box reaches into the sides of a view-projection matrix's frustum.
- * @param {number[]} m
- */
-export function frustumTest(m) {
-    const planes = [0, 1].flatMap((row) =>
-        [1, -1].map((sign) => [0, 4, 8, 12].map((at) => m[at + 3] + sign * m[at + row])),
-    );
-    return (/** @type {{min: number[], max: number[]}} */ { min, max }) =>
-        planes.every(
-            (p) =>
-                p[0] * (p[0] > 0 ? max : min)[0] +
-                    p[1] * (p[1] > 0 ? max : min)[1] +
-                    p[2] * (p[2] > 0 ? max : min)[2] +
-                    p[3] >=
-                0,
-        );
-}
-
 export class OrbitCamera {
     yaw = 0.6;
     pitch = 0.24;

@@ -1,6 +1,7 @@
 // Who stands on the stage: a lead actor, whom the time controls show, and a crowd that follows out of step.
 
-import { BatchedCrowd, Extent } from "../engines/web/crowd.js";
+import { BatchedCrowd } from "../engines/web/crowd.js";
+import { Extent } from "../engines/web/extent.js";
 import { convertClips, matrixOf, multiply } from "../engines/web/transform.js";
 
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;

@@ -111,7 +111,7 @@ export class Model {
         }
     }
 
-    /** @param {import("../engines/web/crowd.js").Batch} batch */
+    /** @param {import("../engines/web/batch.js").Batch} batch */
     upload(batch) {
         const gl = this.#gl;
         for (const name of /** @type {const} */ (["matrices", "playing", "fading"])) {

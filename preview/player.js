@@ -1,6 +1,7 @@
 // Plays the cast and draws it as the page's controls say. It draws only while something changes.
 
-import { frustumTest, OrbitCamera } from "./camera.js";
+import { frustumTest } from "../engines/web/extent.js";
+import { OrbitCamera } from "./camera.js";
 import { Cast } from "./cast.js";
 import { byId, countText } from "./dom.js";
 import { thinnedCursors } from "./payload.js";
@@ -82,10 +83,10 @@ export class Player {
             ...(level < 0 ? { eye: this.camera.eye } : { fixedLevel: level }),
         });
         return crowd.batches.flatMap((batch, index) => {
-            if (!batch.count) return [];
-            for (const cursors of [batch.playing, batch.fading]) this.thinCursors?.(cursors, batch.count);
+            if (!batch.seen) return [];
+            for (const cursors of [batch.playing, batch.fading]) this.thinCursors?.(cursors, batch.seen);
             this.models[index].upload(batch);
-            return [{ model: this.models[index], count: batch.count }];
+            return [{ model: this.models[index], count: batch.seen }];
         });
     }
 

@@ -1,6 +1,16 @@
 // The preview's own shaders. The decoding in front of them is the core that every engine gets.
 
-import { INSTANCE_GLSL } from "../engines/web/crowd.js";
+/** What a batch's instances give the vertex shader besides their matrices, and how it uses them. */
+const INSTANCE_GLSL = `
+in vec4 meshkiln_playing; // a cursor, and the share of the next one
+in vec4 meshkiln_fading;
+
+void meshkiln_animate(vec2 lookup, inout vec3 p, inout vec3 n, inout vec3 t)
+{
+    int slot = meshkiln_slot(lookup);
+    meshkiln_cross_fade(slot, meshkiln_playing.xyz, meshkiln_fading.xyz, meshkiln_playing.w, p, n, t);
+}
+`;
 
 const PRELUDE = `#version 300 es
 precision highp float;

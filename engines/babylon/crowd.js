@@ -1,22 +1,21 @@
 // A bake as thin instances with Babylon.js's own materials, for its WebGL2 engine.
 
-import { Constants } from "@babylonjs/core/Engines/constants.js";
 import { LoadAssetContainerAsync } from "@babylonjs/core/Loading/sceneLoader.js";
-import { MaterialPluginBase } from "@babylonjs/core/Materials/materialPluginBase.js";
 import { ShadowDepthWrapper } from "@babylonjs/core/Materials/shadowDepthWrapper.js";
-import { RawTexture2DArray } from "@babylonjs/core/Materials/Textures/rawTexture2DArray.js";
 import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import "@babylonjs/core/Meshes/thinInstanceMesh.js";
 import "@babylonjs/loaders/glTF/2.0/index.js";
-import { CrowdWithProps, fetchBake, LOOKUP_ATTRIBUTE } from "../web/kit.js";
-import { samplerName } from "../web/shader.js";
+import { INSTANCE_VECTORS } from "../web/batch.js";
+import { frustumTest } from "../web/extent.js";
+import { CrowdWithProps, fetchBake, isTinted, LOOKUP_ATTRIBUTE } from "../web/kit.js";
 import { checkTextureSizes } from "../web/textures.js";
 import { convertClips } from "../web/transform.js";
+import { BakePlugin, createBabylonTexture } from "./plugin.js";
 
-/** @import { AssetContainer, Material, Mesh, Scene, UniformBuffer } from "@babylonjs/core" */
+/** @import { AssetContainer, Mesh, Node, Scene } from "@babylonjs/core" */
 /** @import { BabylonCrowd } from "./types.js" */
-/** @import { Batch } from "../web/crowd.js" */
+/** @import { Batch } from "../web/batch.js" */
 
 // In a left-handed scene Babylon keeps a glTF mesh as it is, under a node that mirrors X.
 const MIRROR_X = [
@@ -24,158 +23,57 @@ const MIRROR_X = [
     [0, 1, 0],
     [0, 0, 1],
 ];
-const MIRRORED_ELEMENTS = [1, 2, 4, 8, 12];
-
-const BABYLON_MAIN = `
-vec3 meshkiln_n = vec3(0.0);
-vec3 meshkiln_t = vec3(0.0);
-#ifdef NORMAL
-meshkiln_n = normalUpdated;
-#endif
-#ifdef TANGENT
-meshkiln_t = tangentUpdated.xyz;
-#endif
-meshkiln_animate(${LOOKUP_ATTRIBUTE}, positionUpdated, meshkiln_n, meshkiln_t);
-#ifdef NORMAL
-normalUpdated = meshkiln_n;
-#endif
-#ifdef TANGENT
-tangentUpdated.xyz = meshkiln_t;
-#endif
-`;
-
-/**
- * Babylon tells compiled shaders apart by their defines alone, so one of those is a hash of the decoder.
- * @param {string} text
- */
-function hashOf(text) {
-    return (
-        [...text].reduce((hash, letter) => Math.imul(hash ^ letter.charCodeAt(0), 0x01000193), 0x811c9dc5) >>>
-        1
-    );
-}
-
-class BakePlugin extends MaterialPluginBase {
-    /**
-     * @param {Material} material
-     * @param {string} glsl
-     * @param {RawTexture2DArray[]} textures named after their samplers
-     */
-    constructor(material, glsl, textures) {
-        super(material, "Meshkiln", 100, { MESHKILN_DECODER: hashOf(glsl) }, false);
-        this.glsl = glsl;
-        this.textures = textures;
-        this.doNotSerialize = true;
-        this.registerForExtraEvents = true;
-        this._pluginManager._addPlugin(this);
-        this._enable(true);
-    }
-
-    getClassName() {
-        return "MeshkilnPlugin";
-    }
-
-    /** @param {string[]} samplers */
-    getSamplers(samplers) {
-        samplers.push(...this.textures.map((texture) => texture.name));
-    }
-
-    /** @param {string[]} attributes */
-    getAttributes(attributes) {
-        attributes.push(LOOKUP_ATTRIBUTE, "meshkiln_playing", "meshkiln_fading");
-    }
-
-    /** @param {UniformBuffer} uniforms */
-    hardBindForSubMesh(uniforms) {
-        for (const texture of this.textures) uniforms.setTexture(texture.name, texture);
-    }
-
-    /** @param {string} stage */
-    getCustomCode(stage) {
-        return stage === "vertex"
-            ? { CUSTOM_VERTEX_DEFINITIONS: this.glsl, CUSTOM_VERTEX_UPDATE_POSITION: BABYLON_MAIN }
-            : null;
-    }
-}
-
-/**
- * @param {import("../web/textures.js").TextureArray} array
- * @param {Scene} scene
- */
-function createBabylonTexture({ name, texels, width, height, layers }, scene) {
-    const type =
-        texels instanceof Float32Array
-            ? Constants.TEXTURETYPE_FLOAT
-            : texels instanceof Uint16Array
-              ? Constants.TEXTURETYPE_HALF_FLOAT
-              : Constants.TEXTURETYPE_UNSIGNED_BYTE;
-    const [format, sampling] = [Constants.TEXTUREFORMAT_RGBA, Constants.TEXTURE_NEAREST_SAMPLINGMODE];
-    const texture = new RawTexture2DArray(
-        texels,
-        width,
-        height,
-        layers,
-        format,
-        scene,
-        false,
-        false,
-        sampling,
-        type,
-    );
-    texture.name = samplerName(name);
-    return texture;
-}
-
-/**
- * Takes a batch from the scene's axes to those under the mirroring node.
- * @param {Batch} batch
- */
-function mirrorBatch({ count, matrices, bounds }) {
-    for (let at = 0; at < 16 * count; at += 16) {
-        for (const element of MIRRORED_ELEMENTS) matrices[at + element] *= -1;
-    }
-    [bounds.min[0], bounds.max[0]] = [-bounds.max[0], -bounds.min[0]];
-}
 
 /**
  * @extends {CrowdWithProps<TransformNode>}
  * @implements {BabylonCrowd}
  */
 class ThinInstanceCrowd extends CrowdWithProps {
-    #glsl;
-    #textures;
-    #models;
-    #mirrored;
+    #player;
+    #model;
     #batchMeshes;
     /** @type {Map<Mesh, Float32Array>} */
     #boundMatrices = new Map();
+    /** @type {Matrix | undefined} The view and projection that the batches were sorted for. */
+    #culledFor;
 
     /**
-     * @param {Awaited<ReturnType<typeof fetchBake>>} bake
-     * @param {AssetContainer[]} models one for each batch
+     * @param {import("../web/kit.js").Bake} bake
+     * @param {AssetContainer} model
      * @param {Scene} scene
      */
-    constructor({ manifest, textures, glsl }, models, scene) {
+    constructor({ manifest, textures, glsl, shaderTime }, model, scene) {
         const mirrored = !scene.useRightHandedSystem;
-        super(mirrored ? { ...manifest, clips: convertClips(manifest.clips, MIRROR_X) } : manifest);
-        this.#mirrored = mirrored;
-        this.#glsl = glsl;
-        this.#textures = textures.arrays.map((array) => createBabylonTexture(array, scene));
-        this.#models = models;
+        super(
+            mirrored ? { ...manifest, clips: convertClips(manifest.clips, MIRROR_X) } : manifest,
+            shaderTime,
+        );
+        this.#player = {
+            bake: { manifest, glsl },
+            textures: textures.arrays.map((array) => createBabylonTexture(array, scene)),
+            crowd: this,
+        };
+        this.#model = model;
         this.root = new TransformNode(manifest.mesh, scene);
-        this.#batchMeshes = models.map((model) => this.#adopt(model, manifest.lookup_uv));
+        model.addAllToScene();
+        model.meshes[0].parent = this.root;
+        this.#batchMeshes = model.meshes[0].getChildren().map((node, i) => {
+            this.batches[i].mirrored = mirrored;
+            return this.#adopt(node, this.batches[i], manifest.lookup_uv);
+        });
         this.meshes = this.#batchMeshes.flat();
         this.update(0);
     }
 
     /**
-     * @param {AssetContainer} model
+     * @param {Node} node
+     * @param {Batch} batch
      * @param {number} lookupSet
      */
-    #adopt(model, lookupSet) {
-        model.addAllToScene();
-        for (const node of model.rootNodes) node.parent = this.root;
-        const meshes = /** @type {Mesh[]} */ (model.meshes.filter((mesh) => mesh.getTotalVertices() > 0));
+    #adopt(node, batch, lookupSet) {
+        const meshes = /** @type {Mesh[]} */ (
+            node.getChildMeshes().filter((mesh) => mesh.getTotalVertices() > 0)
+        );
         for (const mesh of meshes) {
             const lookup = mesh.getVerticesData(`uv${lookupSet + 1}`);
             if (!lookup) {
@@ -185,17 +83,33 @@ class ThinInstanceCrowd extends CrowdWithProps {
             mesh.doNotSyncBoundingInfo = true;
             mesh.receiveShadows = true;
             if (mesh.material) this.animateMaterial(mesh.material);
+            this.#cull(mesh, batch);
         }
         return meshes;
     }
 
     /**
-     * @template {Material} M
-     * @param {M} material
+     * Shadow maps notify neither observable, and so draw every instance.
+     * @param {Mesh} mesh
+     * @param {Batch} batch
      */
-    animateMaterial(material) {
+    #cull(mesh, batch) {
+        let count = 0;
+        // A shadow's shader is made from the material's, which exists only once the mesh has been drawn.
+        mesh.alwaysSelectAsActiveMesh = true;
+        mesh.onBeforeRenderObservable.add(() => {
+            count = mesh.thinInstanceCount;
+            if (this.#culledFor?.equals(mesh.getScene().getTransformMatrix())) {
+                mesh.thinInstanceCount = Math.max(batch.seen, 1);
+            }
+        });
+        mesh.onAfterRenderObservable.add(() => (mesh.thinInstanceCount = count));
+    }
+
+    /** @type {BabylonCrowd["animateMaterial"]} */
+    animateMaterial(material, options = {}) {
         if (material.pluginManager?.getPlugin("Meshkiln")) return material;
-        new BakePlugin(material, this.#glsl, this.#textures);
+        new BakePlugin(material, this.#player, isTinted(this.#player.bake.manifest, material, options));
         material.shadowDepthWrapper = new ShadowDepthWrapper(material, material.getScene());
         return material;
     }
@@ -203,40 +117,46 @@ class ThinInstanceCrowd extends CrowdWithProps {
     /**
      * @param {Mesh} mesh
      * @param {Batch} batch
+     * @param {[number, number][]} changes
      */
-    #show(mesh, batch) {
+    #show(mesh, batch, changes) {
         // With no thin instances, Babylon would draw the mesh once.
         mesh.setEnabled(batch.count > 0);
         if (!batch.count) return;
-        const buffers = Object.entries({
-            matrix: batch.matrices,
-            meshkiln_playing: batch.playing,
-            meshkiln_fading: batch.fading,
-        });
-        if (this.#boundMatrices.get(mesh) !== batch.matrices) {
-            for (const [kind, array] of buffers) {
-                mesh.thinInstanceSetBuffer(kind, array, kind === "matrix" ? 16 : 4, false);
+        const isBound = this.#boundMatrices.get(mesh) === batch.matrices;
+        this.#boundMatrices.set(mesh, batch.matrices);
+        for (const name of /** @type {const} */ (["matrices", ...INSTANCE_VECTORS])) {
+            const [kind, size] = name === "matrices" ? ["matrix", 16] : [`meshkiln_${name}`, 4];
+            if (!isBound) mesh.thinInstanceSetBuffer(kind, batch[name], size, false);
+            for (const [first, length] of isBound ? changes : []) {
+                const changed = batch[name].subarray(size * first, size * (first + length));
+                mesh.thinInstancePartialBufferUpdate(kind, changed, size * first);
             }
-            this.#boundMatrices.set(mesh, batch.matrices);
         }
         mesh.thinInstanceCount = batch.count;
-        for (const [kind] of buffers) mesh.thinInstanceBufferUpdated(kind);
         const [min, max] = [batch.bounds.min, batch.bounds.max].map((corner) => Vector3.FromArray(corner));
+        if (batch.mirrored) [min.x, max.x] = [-max.x, -min.x];
         mesh.getBoundingInfo().reConstruct(min, max, mesh.computeWorldMatrix(true));
+    }
+
+    #view() {
+        const camera = this.root.getScene().activeCamera;
+        this.#culledFor = camera?.getViewMatrix().multiply(camera.getProjectionMatrix());
+        if (!camera || !this.#culledFor) return {};
+        const toWorld = this.root.computeWorldMatrix(true);
+        return {
+            eye: Vector3.TransformCoordinates(camera.globalPosition, Matrix.Invert(toWorld)).asArray(),
+            isSeen: frustumTest(toWorld.multiply(this.#culledFor).asArray()),
+        };
     }
 
     /** @param {number} seconds */
     update(seconds) {
-        const camera = this.root.getScene().activeCamera;
-        camera?.getViewMatrix(); // brings globalPosition up to date
-        const toCrowd = Matrix.Invert(this.root.computeWorldMatrix(true));
         this.advance(seconds);
-        this.gather(
-            camera ? { eye: Vector3.TransformCoordinates(camera.globalPosition, toCrowd).asArray() } : {},
-        );
+        this.gather(this.#view());
         this.batches.forEach((batch, i) => {
-            if (this.#mirrored) mirrorBatch(batch);
-            for (const mesh of this.#batchMeshes[i]) this.#show(mesh, batch);
+            const changes = batch.takeChanges();
+            for (const mesh of this.#batchMeshes[i]) this.#show(mesh, batch, changes);
         });
         for (const [prop, { actor, socket }] of this.props) {
             const mount = /** @type {TransformNode | null} */ (prop.parent);
@@ -265,16 +185,21 @@ class ThinInstanceCrowd extends CrowdWithProps {
     dispose() {
         for (const prop of this.props.keys()) this.detach(prop);
         for (const mesh of this.meshes) mesh.material?.shadowDepthWrapper?.dispose();
-        for (const resource of [...this.#models, ...this.#textures, this.root]) resource.dispose();
+        for (const resource of [this.#model, ...this.#player.textures, this.root]) resource.dispose();
     }
 }
 
 /** @type {typeof import("./types.js").loadCrowd} */
-export async function loadCrowd(url, scene, options = {}) {
-    const bake = await fetchBake(url, options);
-    checkTextureSizes(bake.textures, scene.getEngine().getCaps().maxTextureSize);
-    const models = await Promise.all(
-        bake.meshes.map((bytes) => LoadAssetContainerAsync(bytes, scene, { pluginExtension: ".glb" })),
-    );
-    return new ThinInstanceCrowd(bake, models, scene);
+export async function loadCrowd(source, scene, options = {}) {
+    const engine = scene.getEngine();
+    // The null engine of servers and tests has no canvas, and draws nothing in any case.
+    if (engine.getRenderingCanvas() && /** @type {{webGLVersion?: number}} */ (engine).webGLVersion !== 2) {
+        throw new Error(
+            "a meshkiln crowd needs Babylon.js's Engine with WebGL2; it cannot use WebGPU or WebGL1",
+        );
+    }
+    const bake = await fetchBake(source, options);
+    checkTextureSizes(bake.textures, engine.getCaps().maxTextureSize);
+    const model = await LoadAssetContainerAsync(bake.glb, scene, { pluginExtension: ".glb" });
+    return new ThinInstanceCrowd(bake, model, scene);
 }

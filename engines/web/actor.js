@@ -1,7 +1,7 @@
 // One member of a crowd. types.d.ts documents what users see of it.
 
 import { indexIn } from "./manifest.js";
-import { Playhead } from "./playhead.js";
+import { Playhead, travels } from "./playhead.js";
 import { matrixOf, mixTransforms, multiply, NO_TRANSFORM } from "./transform.js";
 
 /** @import { Actor, ActorOptions, Crowd, Placement, PlayOptions } from "./types.js" */
@@ -9,13 +9,23 @@ import { matrixOf, mixTransforms, multiply, NO_TRANSFORM } from "./transform.js"
 
 /** @implements {Actor} */
 export class CrowdActor {
-    matrix = matrixOf(NO_TRANSFORM);
-    visible = true;
-    rootMotion = true;
     variantIndex = 0;
     /** The share that `fading` still has in the pose. */
     fade = 0;
+    /** A script may have changed it since the crowd last looked. */
+    touched = true;
+    /** @type {import("./idle.js").Rest | undefined} Set while the shader keeps its time. */
+    rest;
+    /** @type {import("./batch.js").Batch | undefined} */
+    batch;
+    /** Its place in `batch`. */
+    instance = 0;
+    /** Its numbers, which can be reached here without touching it. */
+    values = { matrix: matrixOf(NO_TRANSFORM), tint: [1, 1, 1], opacity: 1, custom: [0, 0, 0, 0] };
+    #visible = true;
+    #rootMotion = true;
     #fadeSeconds = 0;
+    #hadFinished = false;
     #repertoire;
 
     /**
@@ -28,6 +38,16 @@ export class CrowdActor {
         this.fading = this.playing;
         this.place(options);
         this.wear(options.variant ?? 0);
+        Object.assign(this.values.tint, options.tint);
+        Object.assign(this.values.custom, options.custom);
+        this.values.opacity = options.opacity ?? 1;
+    }
+
+    /** Comes before any change, and before handing out an array that a script can change. */
+    #touch() {
+        this.touched = true;
+        this.rest?.end();
+        return this;
     }
 
     get clip() {
@@ -42,12 +62,19 @@ export class CrowdActor {
         return !this.loop && this.time === (this.speed < 0 ? 0 : this.playing.clip.duration);
     }
 
+    /** Only its clip's time changes, so the shader can play it. */
+    get isSteady() {
+        const moves = this.#rootMotion && travels(this.playing.clip) && this.speed && !this.finished;
+        return this.fade === 0 && !moves;
+    }
+
     get time() {
+        this.rest?.catchUp();
         return this.playing.time;
     }
 
     set time(time) {
-        this.playing.seek(time);
+        this.#touch().playing.seek(time);
     }
 
     get speed() {
@@ -55,7 +82,7 @@ export class CrowdActor {
     }
 
     set speed(speed) {
-        this.playing.speed = speed;
+        this.#touch().playing.speed = speed;
     }
 
     get loop() {
@@ -63,7 +90,55 @@ export class CrowdActor {
     }
 
     set loop(loop) {
-        this.playing.loop = loop;
+        this.#touch().playing.loop = loop;
+    }
+
+    get visible() {
+        return this.#visible;
+    }
+
+    set visible(visible) {
+        this.#touch().#visible = visible;
+    }
+
+    get rootMotion() {
+        return this.#rootMotion;
+    }
+
+    set rootMotion(rootMotion) {
+        this.#touch().#rootMotion = rootMotion;
+    }
+
+    get matrix() {
+        return this.#touch().values.matrix;
+    }
+
+    set matrix(matrix) {
+        this.#touch().values.matrix = matrix;
+    }
+
+    get tint() {
+        return this.#touch().values.tint;
+    }
+
+    set tint(tint) {
+        Object.assign(this.tint, tint);
+    }
+
+    get opacity() {
+        return this.values.opacity;
+    }
+
+    set opacity(opacity) {
+        this.#touch().values.opacity = opacity;
+    }
+
+    get custom() {
+        return this.#touch().values.custom;
+    }
+
+    set custom(custom) {
+        Object.assign(this.custom, custom);
     }
 
     /** @param {Placement} placement */
@@ -73,10 +148,8 @@ export class CrowdActor {
         rotation = [0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)],
         scale = 1,
     }) {
-        Object.assign(
-            this.matrix,
-            matrixOf({ translation: position, rotation, scale: [scale, scale, scale] }),
-        );
+        const placed = matrixOf({ translation: position, rotation, scale: [scale, scale, scale] });
+        Object.assign(this.matrix, placed);
     }
 
     /**
@@ -105,6 +178,8 @@ export class CrowdActor {
      */
     play(clip, options = {}) {
         const next = this.#cue(clip, options);
+        this.#touch();
+        this.#hadFinished = false;
         this.#fadeSeconds = options.fade ?? 0;
         // The shader blends two clips, so a fade that is cut short leaves from the one that shows more.
         if (this.fade <= 0.5) this.fading = this.playing;
@@ -114,20 +189,24 @@ export class CrowdActor {
 
     /** @param {string | number} variant */
     wear(variant) {
-        this.variantIndex = indexIn("variant", this.#repertoire.variants, variant);
+        this.#touch().variantIndex = indexIn("variant", this.#repertoire.variants, variant);
     }
 
     /** @param {string | number} socket */
     socket(socket) {
         const index = indexIn("socket", this.#repertoire.sockets, socket);
+        this.rest?.catchUp();
         const [now, before] = [this.playing, this.fading].map((playhead) => {
             const track = playhead.clip.sockets?.[index];
             return track ? playhead.sample(track) : NO_TRANSFORM;
         });
-        return multiply(this.matrix, matrixOf(mixTransforms(now, before, this.fade)));
+        return multiply(this.values.matrix, matrixOf(mixTransforms(now, before, this.fade)));
     }
 
-    /** @param {number} seconds */
+    /**
+     * @param {number} seconds
+     * @returns {import("./types.js").CrowdEvent | undefined} what became of its clip
+     */
     advance(seconds) {
         let moved = this.playing.advance(seconds);
         if (this.fade > 0) {
@@ -135,8 +214,12 @@ export class CrowdActor {
             const before = this.fading.advance(seconds);
             if (moved !== NO_TRANSFORM) moved = mixTransforms(moved, before, this.fade);
         }
-        if (this.rootMotion && moved !== NO_TRANSFORM) {
-            Object.assign(this.matrix, multiply(this.matrix, matrixOf(moved)));
+        if (this.#rootMotion && moved !== NO_TRANSFORM) {
+            Object.assign(this.values.matrix, multiply(this.values.matrix, matrixOf(moved)));
         }
+        const hadFinished = this.#hadFinished;
+        this.#hadFinished = this.finished;
+        if (this.#hadFinished && !hadFinished) return "finished";
+        return this.playing.laps ? "looped" : undefined;
     }
 }

@@ -39,6 +39,7 @@
  * @property {Record<string, any>} [bones]
  * @property {Record<string, any>} [effects]
  * @property {string[]} [sockets]
+ * @property {string[]} [tinted]
  * @property {Lod[]} [lods]
  * @property {{name: string, slots: number[][]}[]} [parts]
  * @property {Variant[]} [variants]

@@ -29,12 +29,30 @@ function findStep(steps, frame) {
     return undefined;
 }
 
+/** @type {WeakMap<import("./manifest.js").Clip, boolean>} */
+const TRAVELLING_CLIPS = new WeakMap();
+
+/**
+ * Whether a clip's root motion goes anywhere.
+ * @param {import("./manifest.js").Clip} clip
+ */
+export function travels(clip) {
+    if (!TRAVELLING_CLIPS.has(clip)) {
+        const { translation = [], rotation = [] } = clip.root_motion ?? {};
+        const moves = translation.some((value, i) => value !== translation[i % 3]);
+        TRAVELLING_CLIPS.set(clip, moves || rotation.some((value, i) => value !== rotation[i % 4]));
+    }
+    return TRAVELLING_CLIPS.get(clip);
+}
+
 export class Playhead {
     time = 0;
     /** Frames a and b count from the clip's first. */
     a = 0;
     b = 0;
     blend = 0;
+    /** How many times the last `advance` wrapped. */
+    laps = 0;
 
     /**
      * @param {import("./manifest.js").Clip} clip
@@ -78,6 +96,7 @@ export class Playhead {
         const track = this.clip.root_motion;
         const before = track && this.sample(track);
         const laps = this.seek(this.time + seconds * this.speed);
+        this.laps = laps;
         if (!before) return NO_TRANSFORM;
 
         let moved = invertRigid(before);

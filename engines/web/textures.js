@@ -93,10 +93,11 @@ async function loadTable(manifest, name, pictureAt) {
 /**
  * @param {Manifest} manifest
  * @param {ReadFile} readFile
+ * @param {typeof readPicture} [decode]
  * @returns {Promise<TextureSet>}
  */
-export async function loadTextures(manifest, readFile) {
-    const pictureAt = async (/** @type {string} */ path) => readPicture(await readFile(path), path);
+export async function loadTextures(manifest, readFile, decode = readPicture) {
+    const pictureAt = async (/** @type {string} */ path) => decode(await readFile(path), path);
     const loads = TEXTURE_NAMES.filter((name) => name in manifest.textures).map((name) =>
         (["skin", "effects"].includes(name) ? loadTable : loadAnimated)(manifest, name, pictureAt),
     );

@@ -26,7 +26,13 @@ export interface ActorOptions extends Placement, Omit<PlayOptions, "fade"> {
     clip?: string | number;
     /** An outfit, by name or index. Default: the first. */
     variant?: string | number;
+    tint?: readonly number[];
+    opacity?: number;
+    custom?: readonly number[];
 }
+
+/** A clip that plays once has reached its end, or one that loops has wrapped. */
+export type CrowdEvent = "finished" | "looped";
 
 /** One member of a crowd. Changes show at the crowd's next `update`. */
 export interface Actor {
@@ -44,6 +50,12 @@ export interface Actor {
     visible: boolean;
     /** Whether the bake's root motion, if it has any, moves `matrix`. Default: true. */
     rootMotion: boolean;
+    /** Linear red, green and blue. They multiply the colour of the materials that the bake names, or of all. */
+    tint: number[];
+    /** From 0 to 1. Opaque materials and shadows fade by dithering. */
+    opacity: number;
+    /** Four numbers for a shader of your own. */
+    custom: number[];
 
     /** Sets the whole of `matrix`. */
     place(placement: Placement): void;
@@ -63,9 +75,27 @@ export interface Crowd {
 
     add(options?: ActorOptions): Actor;
     remove(actor: Actor): void;
+    /** Calls `listener` during `update`, until the function that this returns is called. */
+    on(event: CrowdEvent, listener: (actor: Actor) => void): () => void;
+}
+
+/** What NAME.files.js exports: a bake's files, under the URLs that a bundler gave them. */
+export interface BakeFiles {
+    readonly manifest: string;
+    readonly files: Readonly<Record<string, URL>>;
+}
+
+export interface MaterialOptions {
+    /** Whether an actor's tint applies. Default: yes, unless the bake lists others with `--tint`. */
+    tinted?: boolean;
 }
 
 export interface LoadOptions {
+    /**
+     * The shader keeps the time of actors that nothing touches, which then cost no script time and no upload.
+     * Get `matrix`, `tint` and `custom` from the actor for each change: a kept array is not watched.
+     */
+    shaderTime?: boolean;
     /** Reads the manifest's files instead of `fetch`. It is given their URLs. */
     read?: (url: string) => Promise<Uint8Array>;
 }

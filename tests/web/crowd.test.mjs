@@ -129,9 +129,117 @@ test("actors are sorted by outfit and distance, into batches that grow", () => {
     );
     crowd.gather({ fixedLevel: 1, isSeen: (box) => box.min[0] < 9 });
     assert.deepEqual(
-        crowd.batches.map((batch) => batch.count),
+        crowd.batches.map((batch) => batch.seen),
         [0, 4, 0, 10],
     );
+    assert.equal(crowd.batches[3].count, 100);
+});
+
+test("without shaderTime, a script may keep an actor's matrix and write to it at any time", () => {
+    const { crowd, actor, cursorsAfter } = oneActor({});
+    const { matrix } = actor;
+    for (const x of [1, 2, 3, 4]) {
+        matrix[12] = x;
+        cursorsAfter(0.1);
+        assert.equal(crowd.batches[0].matrices[12], x);
+    }
+});
+
+/** Two updates with no touch leave everyone idle. */
+function idleCrowd(actors, view = {}) {
+    const crowd = new BatchedCrowd(manifest, true);
+    const update = (seconds) => {
+        crowd.advance(seconds);
+        crowd.gather(view);
+        return crowd.batches.flatMap((batch) => batch.takeChanges());
+    };
+    const added = actors.map((options) => crowd.add(options));
+    update(0);
+    update(0);
+    return { crowd, actors: added, update };
+}
+
+test("an idle actor is neither played nor uploaded, and still knows its time and sockets", (context) => {
+    const { actors, update } = idleCrowd(Array.from({ length: 2000 }, (_, i) => ({ position: [i, 0, 0] })));
+    const advance = context.mock.method(actors[0], "advance");
+    assert.deepEqual(update(86400 * 30 + 0.25), []);
+    assertClose([actors[0].time, actors[0].socket("hand")[13]], [0.25, 0.25]);
+    assert.deepEqual(update(0.25), []);
+    assert.equal(advance.mock.callCount(), 0);
+
+    actors[0].matrix[13] = 5;
+    assert.deepEqual(update(0.25), [[0, 256]]);
+    assertClose([actors[0].time, actors[0].batch.matrices[16 * actors[0].instance + 13]], [0.75, 5]);
+    assert.deepEqual(update(-0.5).at(-1), [0, 2000]);
+    assertClose([actors[0].time, actors[1].time], [0.25, 0.25]);
+});
+
+test("a clip's end is heard once, in the update that reaches it, idle or not", () => {
+    const { crowd, actors, update } = idleCrowd([
+        { clip: "Fall" },
+        { clip: "Fall", speed: -2 },
+        { clip: "Idle", speed: 0.8 },
+        { clip: "Idle", speed: 0 },
+    ]);
+    const heard = [];
+    let frame = 0;
+    crowd.on("finished", (actor) => heard.push(`${frame} finished ${actors.indexOf(actor)}`));
+    const stop = crowd.on("looped", (actor) => heard.push(`${frame} looped ${actors.indexOf(actor)}`));
+    for (frame = 1; frame <= 100; frame++) update(0.03);
+    stop();
+    actors[0].play("Fall");
+    for (const seconds of [0, 0, 9]) update(seconds);
+    assert.deepEqual(heard, [
+        "34 finished 1",
+        "42 looped 2",
+        "67 finished 0",
+        "84 looped 2",
+        "101 finished 0",
+    ]);
+    assert.throws(() => crowd.on("ended", stop), /no event "ended"/);
+});
+
+test("through any changes, each visible actor has one instance, and those in view come first", () => {
+    let seed = 1;
+    const random = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+    const somewhere = () => ({ position: [random(4000), 0, random(4000)], variant: random(2) });
+    let edge = 2000;
+    const view = { eye: [0, 0, 0], isSeen: (box) => box.min[0] < edge };
+    const { crowd, update } = idleCrowd(Array.from({ length: 3000 }, somewhere), view);
+    const changes = [
+        (actor) => crowd.remove(actor),
+        (actor) => actor.place(somewhere()),
+        (actor) => actor.wear(random(2)),
+        (actor) => (actor.visible = !actor.visible),
+        () => crowd.add(somewhere()),
+    ];
+    const uploaded = crowd.batches.map((batch) => [...batch.matrices]);
+    for (let round = 0; round < 12; round++) {
+        const actors = [...crowd.actors];
+        for (let i = 0; i < 40; i++) changes[random(changes.length)](actors[random(actors.length)]);
+        [edge, view.eye[0]] = [random(4000), random(4000)];
+        crowd.advance(0.1);
+        crowd.gather(view);
+        const drawn = crowd.batches.flatMap((batch, index) => {
+            for (const [first, length] of batch.takeChanges()) {
+                for (let at = 16 * first; at < 16 * (first + length); at++)
+                    uploaded[index][at] = batch.matrices[at];
+            }
+            const places = Array.from({ length: batch.count }, (_, i) =>
+                uploaded[index].slice(16 * i + 12, 16 * i + 15),
+            );
+            assert.ok(places.slice(batch.seen).every(([x]) => x >= edge));
+            assert.ok(places.slice(0, batch.seen).every(([x]) => x < edge + 500));
+            return places.map(String);
+        });
+        const visible = [...crowd.actors].filter((actor) => actor.visible);
+        assert.deepEqual(
+            drawn.sort(),
+            visible.map((actor) => String(actor.values.matrix.slice(12, 15))).sort(),
+        );
+    }
+    update(0);
+    assert.deepEqual(update(0), []);
 });
 
 test("a mirrored bake walks the mirrored path", () => {

@@ -56,6 +56,15 @@ static void append_core(mk_buffer *text)
         fields);
 }
 
+static void append_images_text(mk_buffer *text)
+{
+    const mk_template_field fields[] = {
+        {"TEXT", mk_embedded_file("engines/web/images.js").data, MK_AS_STRING},
+        {0},
+    };
+    mk_append_filled(text, "const IMAGES_TEXT = \"__TEXT__\";\n\n", fields);
+}
+
 static void append_body(mk_buffer *text, const char *source, bool exports)
 {
     for (const char *line = source; *line; line = next_line(line)) {
@@ -77,6 +86,10 @@ static bool join(bundle *b, const char *path, bool exports)
         return false;
     if (strcmp(path, "engines/web/core.js") == 0) {
         append_core(&b->text);
+        return true;
+    }
+    if (strcmp(path, "engines/web/images-text.js") == 0) {
+        append_images_text(&b->text);
         return true;
     }
 
