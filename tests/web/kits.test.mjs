@@ -1,25 +1,23 @@
 // The written kits in their engines. Each picture is compared with that engine's own skinning of the source.
 
 import assert from "node:assert/strict";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { after, describe, test } from "node:test";
+import { after, before, describe, test } from "node:test";
 import { build } from "esbuild";
 import ts from "typescript";
-import { meshkiln, openBrowser, repository } from "./support/browser.mjs";
+import { meshkiln } from "./support/browser.mjs";
 import { writeFigure } from "./support/figure.mjs";
-import { countDifferences, decodePicture } from "./support/pictures.mjs";
+import { countDifferences, countPixels } from "./support/pictures.mjs";
+import { assertDifferent, assertSame, openTheatre } from "./support/stages.mjs";
 
-const { page, scratch, errors, close } = await openBrowser();
+const { page, scratch, errors, close, bundle, openStage } = await openTheatre();
 const figure = writeFigure(path.join(scratch, "figure.gltf"));
 const sleeve = writeFigure(path.join(scratch, "sleeve.gltf"), { garment: true });
-symlinkSync(path.join(repository, "node_modules"), path.join(scratch, "node_modules"));
 after(close);
 
-const SOURCE = "/scratch/figure.gltf";
-/** Of 160 x 160. Edges that fall differently account for a few; a wrong pose or a missing shadow for hundreds. */
-const SAME = 50;
-const DIFFERENT = 150;
+const SOURCE = "figure.gltf";
+const DAY = 86400;
 
 const PAIR = [
     { clip: "Sway", time: 0.42, position: [-0.4, 0, 0.9] },
@@ -29,6 +27,7 @@ const PAIR = [
 const BAKES = {
     vertex: ["--mode", "vertex", "--tangents", "--max-size", 64],
     bone: ["--mode", "bone", "--precision", "split16"],
+    team: ["--mode", "bone", "--precision", "split16", "--tint", "cloth"],
     crowd: [
         "--root-motion",
         "--socket",
@@ -42,90 +41,54 @@ const BAKES = {
     ],
 };
 
-/** Bakes for the engine, and bundles the written kit with a stage as a user's bundler would. */
-async function prepare(engine) {
+for (const target of ["three", "babylon"]) {
+    const folder = path.join(scratch, target);
     for (const [name, flags] of Object.entries(BAKES)) {
         meshkiln(
             "bake",
             figure,
             "-o",
-            path.join(scratch, engine),
+            folder,
             "--name",
             name,
             "--target",
-            engine,
+            target,
             "--no-preview",
             "--fps",
             30,
             ...flags,
         );
     }
-    await build({
-        entryPoints: [path.join(repository, `tests/web/support/stage-${engine}.js`)],
-        alias: { kit: path.join(scratch, engine, `vertex.${engine}.js`) },
-        outfile: path.join(scratch, `${engine}.js`),
-        bundle: true,
-        format: "esm",
-    });
 }
 
-async function openStage(engine, options) {
-    const stage = await page.evaluateHandle(
-        async (args) => (await import(`/scratch/${args.engine}.js`)).createStage(args.options),
-        { engine, options },
-    );
-    let shots = 0;
-    const show = async (method, request) => {
-        const { picture, triangles } = await stage.evaluate((it, args) => it[args.method](args.request), {
-            method,
-            request,
-        });
-        assert.deepEqual(errors.splice(0), []);
-        const name = `${engine} ${Object.keys(options)} ${shots++} ${path.basename(request.url)}`;
-        return { ...(await decodePicture(Buffer.from(picture, "base64"), name)), triangles };
-    };
-    return {
-        source: (actors, more) => show("showSource", { url: SOURCE, actors, ...more }),
-        bake: (name, actors, more) =>
-            show("showBake", { url: `/scratch/${engine}/${name}.bake.json`, actors, ...more }),
-        dispose: () => stage.evaluate((it) => it.disposeCrowds()),
-    };
-}
-
-function assertSame(context, a, b) {
-    const count = countDifferences(a, b);
-    context.diagnostic(`${count} pixels differ`);
-    assert.ok(count <= SAME, `${count} pixels differ`);
-}
-
-function assertDifferent(a, b) {
-    assert.ok(countDifferences(a, b) >= DIFFERENT, `only ${countDifferences(a, b)} pixels differ`);
-}
-
-for (const [engine, otherScene] of [
+for (const [kit, otherScene] of [
     ["three", { lamp: true }],
+    ["three-webgpu", { forceWebGL: true }],
     ["babylon", { rightHanded: true }],
 ]) {
-    await prepare(engine);
-    const stage = await openStage(engine, {});
+    describe(kit, () => {
+        let stage;
+        before(async () => {
+            await bundle(kit, "vertex");
+            stage = await openStage(kit, {});
+        });
 
-    describe(engine, () => {
         test("both modes match the engine's skinning, with shadows and a turned instance", async (context) => {
-            const truth = await stage.source(PAIR);
-            assertDifferent(truth, await stage.source(PAIR, { shadows: false }));
+            const truth = await stage.source(SOURCE, PAIR);
+            assertDifferent(truth, await stage.source(SOURCE, PAIR, { shadows: false }));
             assertSame(context, await stage.bake("vertex", PAIR), truth);
             assertSame(context, await stage.bake("bone", PAIR), truth);
             assertDifferent(await stage.bake("bone", PAIR, { seconds: 0.2 }), truth);
         });
 
         test(`so they do with ${Object.keys(otherScene)}`, async (context) => {
-            const other = await openStage(engine, otherScene);
-            assertSame(context, await other.bake("vertex", PAIR), await other.source(PAIR));
+            const other = await openStage(kit, otherScene);
+            assertSame(context, await other.bake("vertex", PAIR), await other.source(SOURCE, PAIR));
         });
 
         test("root motion carries the actor, and a prop follows its socket", async (context) => {
             const actor = { clip: "Stride", position: [0.3, 0, -0.5], yaw: -0.7, socket: "joint5" };
-            const truth = await stage.source([{ ...actor, time: 0.5 }]);
+            const truth = await stage.source(SOURCE, [{ ...actor, time: 0.5 }]);
             assertSame(context, await stage.bake("crowd", [{ ...actor, time: 0 }], { seconds: 0.5 }), truth);
         });
 
@@ -170,6 +133,63 @@ for (const [engine, otherScene] of [
             assertDifferent(await stage.bake("crowd", [two[0], { ...two[1], variant: "sleeved" }]), bare);
         });
 
+        test("outfits and levels of detail share their materials", async () => {
+            await stage.bake("crowd", []);
+            assert.equal(await stage.countMaterials("crowd"), 2);
+        });
+
+        test("the shader keeps the time of idle actors, for days", async (context) => {
+            const actors = [
+                { ...PAIR[0], loop: true },
+                { ...PAIR[1], loop: true },
+            ];
+            const seconds = 30 * DAY + 0.13;
+            const truth = await stage.bake("bone", actors, { seconds });
+            assertDifferent(truth, await stage.bake("bone", actors));
+            assertSame(context, await stage.bake("bone?idle", actors, { seconds }), truth);
+            const once = [
+                { ...PAIR[0], time: 0, loop: false },
+                { clip: "Snap", time: 0 },
+            ];
+            assertSame(
+                context,
+                await stage.bake("bone?idle", once, { seconds: 0.249 }),
+                await stage.bake("bone", once, { seconds: 0.249 }),
+            );
+        });
+
+        test("an actor out of view is not drawn, but its shadow is", async (context) => {
+            const hidden = { position: [kit === "babylon" ? 2.4 : -2.4, 3.4, 1.2] }; // below the sun
+            const ground = await stage.bake("bone", [PAIR[0]]);
+            const all = await stage.bake("bone", [hidden, PAIR[0]], { culls: false });
+            const culled = await stage.bake("bone", [hidden, PAIR[0]]);
+            assert.ok(countDifferences(culled, ground) > 60, "no shadow");
+            assertSame(context, culled, all);
+            assert.equal(2 * (culled.triangles - ground.triangles), all.triangles - ground.triangles);
+        });
+
+        test("each actor has its tint, on all materials or on those named, and its opacity", async (context) => {
+            const [empty, plain] = [await stage.bake("bone", []), await stage.bake("bone", [PAIR[0]])];
+            const black = [{ ...PAIR[0], tint: [0, 0, 0] }];
+            const [all, named] = [await stage.bake("bone", black), await stage.bake("team", black)];
+            assert.ok(countDifferences(named, plain) > 60 && countDifferences(named, all) > 60);
+            const half = await stage.bake("bone", [{ ...PAIR[0], opacity: 0.5 }]);
+            assertDifferent(half, plain);
+            assertDifferent(half, empty);
+            assertSame(context, await stage.bake("bone", [PAIR[0], { ...PAIR[1], opacity: 0 }]), plain);
+        });
+
+        test("a material of the user's own plays the bake and gets each actor's four numbers", async () => {
+            const actors = [
+                { ...PAIR[0], custom: [1, 0, 1, 1] },
+                { ...PAIR[1], custom: [0, 1, 0, 1] },
+            ];
+            const picture = await stage.bake("bone?own", actors, { ownMaterial: true });
+            assert.ok(countPixels(picture, (red, green, blue) => red > 250 && green < 5 && blue > 250) > 100);
+            assert.ok(countPixels(picture, (red, green, blue) => red < 5 && green > 250 && blue < 5) > 100);
+            assertDifferent(picture, await stage.bake("bone?own", actors, { seconds: 0.2 }));
+        });
+
         test("a missing bake is an error, and a disposed crowd leaves nothing behind", async () => {
             await assert.rejects(stage.bake("absent", []), /absent\.bake\.json: 404/);
             errors.length = 0;
@@ -178,12 +198,44 @@ for (const [engine, otherScene] of [
     });
 }
 
+test("a three.js crowd throws in the other renderer, and names the module for it", async () => {
+    for (const [kit, engine, advice] of [
+        ["three", "three/webgpu", /import NAME\.three-webgpu\.js/],
+        ["three-webgpu", "three", /import NAME\.three\.js/],
+    ]) {
+        await bundle(kit, "vertex", engine);
+        await assert.rejects((await openStage(kit, {})).bake("bone", PAIR), advice);
+    }
+});
+
+test("Babylon.js's other engines are refused", async () => {
+    writeFileSync(
+        path.join(scratch, "refused.js"),
+        `import { loadCrowd } from "./babylon/vertex.babylon.js";
+        const engine = { isWebGPU: true, getRenderingCanvas: () => ({}) };
+        await loadCrowd("babylon/bone.bake.json", { getEngine: () => engine });`,
+    );
+    await build({
+        entryPoints: [path.join(scratch, "refused.js")],
+        outfile: path.join(scratch, "refused.mjs"),
+        bundle: true,
+        format: "esm",
+    });
+    await assert.rejects(
+        page.evaluate(() => import("/scratch/refused.mjs")),
+        /cannot use WebGPU/,
+    );
+});
+
 test("the written types accept right use and refuse wrong use", () => {
     const file = path.join(scratch, "use.ts");
     writeFileSync(
         file,
         `import * as three from "./three/vertex.three.js";
         import * as babylon from "./babylon/vertex.babylon.js";
+        import * as webgpu from "./three/vertex.three-webgpu.js";
+        import files from "./three/vertex.files.js";
+        (await webgpu.loadCrowd(files, { shaderTime: true })).on("finished", (each) => (each.tint = [1, 0, 0]));
         declare const scene: Parameters<typeof babylon.loadCrowd>[1];
         const crowds = [await three.loadCrowd("a.bake.json"), await babylon.loadCrowd("a.bake.json", scene)] as const;
         const actor: three.Actor = crowds[0].add({ clip: "Run", position: [0, 0, 0] });

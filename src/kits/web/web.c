@@ -46,6 +46,8 @@ bool mk_write_three_kit(mk_job *job, mk_pool *pool, const mk_kit *kit)
 {
     return put_file_list(job, pool, kit) &&
            put_bundle(job, pool, kit, "engines/three/webgl.js", ".three.js") &&
+           put_bundle(job, pool, kit, "engines/three/webgpu.js", ".three-webgpu.js") &&
+           put_bundle(job, pool, kit, "engines/three/types.d.ts", ".three-webgpu.d.ts") &&
            put_bundle(job, pool, kit, "engines/three/types.d.ts", ".three.d.ts") &&
            mk_kit_put(job, kit, kit->name, ".README.md", "engines/three/README.md", NULL);
 }

@@ -12,8 +12,15 @@ import { chromium } from "playwright-core";
 export const repository = fileURLToPath(new URL("../../..", import.meta.url));
 export const build = process.env.MESHKILN_BUILD ?? path.join(repository, "build");
 
+const SOFTWARE_WEBGL = ["--disable-gpu"];
+export const SOFTWARE_WEBGPU = [
+    "--enable-unsafe-webgpu",
+    "--enable-features=Vulkan",
+    "--use-vulkan=swiftshader",
+    "--use-angle=swiftshader",
+    "--use-webgpu-adapter=swiftshader",
+];
 const CHROMIUM_FLAGS = [
-    "--disable-gpu",
     "--enable-unsafe-swiftshader",
     "--disable-quic",
     "--no-first-run",
@@ -58,10 +65,13 @@ function serve(scratch) {
  * Starts the browser on an empty page. The repository is at "/" and the folder `scratch` at "/scratch/".
  * `errors` collects uncaught exceptions and what the page logs as errors. Call `close` when done.
  */
-export async function openBrowser(viewport = { width: 320, height: 240 }) {
+export async function openBrowser(viewport = { width: 320, height: 240 }, graphics = SOFTWARE_WEBGL) {
     const scratch = mkdtempSync(path.join(tmpdir(), "meshkiln-web-"));
     const server = await serve(scratch);
-    const browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS });
+    const browser = await chromium.launch({
+        executablePath: findChromium(),
+        args: [...graphics, ...CHROMIUM_FLAGS],
+    });
     const page = await browser.newPage({ viewport });
     page.setDefaultTimeout(60000); // software rendering on a busy machine
     const origin = `http://127.0.0.1:${server.address().port}`;
@@ -71,7 +81,10 @@ export async function openBrowser(viewport = { width: 320, height: 240 }) {
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => {
         const isError =
-            message.type() === "error" || /GL_INVALID|INVALID_(OPERATION|VALUE|ENUM)/.test(message.text());
+            message.type() === "error" ||
+            /GL_INVALID|INVALID_(OPERATION|VALUE|ENUM)|While (validating|calling)|parsing WGSL/.test(
+                message.text(),
+            );
         if (isError && !message.location().url.endsWith("favicon.ico")) errors.push(message.text());
     });
     const close = async () => {

@@ -7,6 +7,7 @@ import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
 import { HemisphericLight } from "@babylonjs/core/Lights/hemisphericLight.js";
 import { ShadowGenerator } from "@babylonjs/core/Lights/Shadows/shadowGenerator.js";
 import { ImportMeshAsync } from "@babylonjs/core/Loading/sceneLoader.js";
+import { MaterialPluginBase } from "@babylonjs/core/Materials/materialPluginBase.js";
 import { StandardMaterial } from "@babylonjs/core/Materials/standardMaterial.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { CreateBox } from "@babylonjs/core/Meshes/Builders/boxBuilder.js";
@@ -14,7 +15,7 @@ import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Scene } from "@babylonjs/core/scene.js";
 import { loadCrowd } from "kit";
-import { castActors, createCanvas, EYE, snapshot, SUN, TARGET } from "./stage.js";
+import { castActors, createCanvas, EYE, playOn, snapshot, SUN, TARGET } from "./stage.js";
 
 function createScene(rightHanded) {
     const scene = new Scene(new Engine(createCanvas(), false));
@@ -41,6 +42,20 @@ function createScene(rightHanded) {
     return { scene, shadowMap: shadows.getShadowMap() };
 }
 
+/** A material of the user's own, which shows an actor's custom numbers. */
+function dressInCustomColor(crowd, scene) {
+    const material = new StandardMaterial("own", scene);
+    class CustomColor extends MaterialPluginBase {
+        getCustomCode(stage) {
+            return stage === "fragment"
+                ? { CUSTOM_FRAGMENT_BEFORE_FRAGCOLOR: "color = vMeshkilnCustom;" }
+                : null;
+        }
+    }
+    new CustomColor(material, "CustomColor", 200, {}, true, true);
+    for (const mesh of crowd.meshes) mesh.material = crowd.animateMaterial(material);
+}
+
 export function createStage({ rightHanded = false }) {
     const { scene, shadowMap } = createScene(rightHanded);
     const glowing = Object.assign(new StandardMaterial("prop", scene), { disableLighting: true });
@@ -64,33 +79,36 @@ export function createStage({ rightHanded = false }) {
         for (const mesh of meshes) mesh.receiveShadows = true;
         shadowMap.renderList = shadows ? meshes : [];
         await scene.whenReadyAsync(true);
-        scene.render();
-        const result = {
-            picture: snapshot(scene.getEngine().getRenderingCanvas()),
-            triangles: scene.getActiveIndices() / 3,
+        let triangles = 0;
+        const engine = scene.getEngine();
+        engine.drawElementsType = function (mode, start, indices, instances) {
+            triangles += (indices / 3) * (instances || 1);
+            Engine.prototype.drawElementsType.call(this, mode, start, indices, instances);
         };
+        scene.render();
+        const result = { picture: snapshot(engine.getRenderingCanvas()), triangles };
         root.setEnabled(false);
         return result;
     }
 
-    async function poseSource(url, { clip, time, position = [0, 0, 0], yaw = 0, socket }) {
+    async function poseSource(url, { clip, time, position = [0, 0, 0], yaw = 0, scale = 1, socket }) {
         const model = await ImportMeshAsync(url, scene, {
             pluginOptions: { gltf: { animationStartMode: 0 } },
         });
         const group = model.animationGroups.find((each) => each.name === clip);
         group
-            .start()
+            ?.start()
             .pause()
             .goToFrame(60 * time);
         const holder = new TransformNode("holder", scene);
         model.meshes[0].parent = holder;
         holder.position.set(...position);
         holder.rotation.y = yaw;
+        holder.scaling.setAll(scale);
         for (const mesh of model.meshes.filter((each) => each.material)) {
-            if (!sourceMaterials.has(mesh.material.name)) {
-                sourceMaterials.set(mesh.material.name, mesh.material);
-            }
-            mesh.material = sourceMaterials.get(mesh.material.name);
+            const key = url + mesh.material.name;
+            if (!sourceMaterials.has(key)) sourceMaterials.set(key, mesh.material);
+            mesh.material = sourceMaterials.get(key);
         }
         if (socket) createProp(1).parent = model.transformNodes.find((node) => node.name === socket);
         return holder;
@@ -102,8 +120,9 @@ export function createStage({ rightHanded = false }) {
             for (const actor of actors) (await poseSource(url, actor)).parent = root;
             return render(root, shadows);
         },
-        async showBake({ url, actors, seconds = 0, lodTolerance = 0 }) {
-            if (!crowds.has(url)) crowds.set(url, await loadCrowd(url, scene));
+        async showBake({ url, actors, seconds = 0, lodTolerance = 0, culls = true, ownMaterial = false }) {
+            if (!crowds.has(url))
+                crowds.set(url, await loadCrowd(url, scene, { shaderTime: url.endsWith("?idle") }));
             const crowd = Object.assign(crowds.get(url), { lodTolerance });
             for (const prop of crowd.props.keys()) prop.setEnabled(false);
             castActors(crowd, actors, (share) => crowd.update(share)).forEach((actor, i) => {
@@ -111,9 +130,14 @@ export function createStage({ rightHanded = false }) {
                 if (actors[i].socket) crowd.attach(createProp(rightHanded ? 1 : -1), actor, actors[i].socket);
             });
             crowd.root.setEnabled(true);
-            crowd.update(seconds);
+            if (ownMaterial) dressInCustomColor(crowd, scene);
+            const camera = scene.activeCamera;
+            if (!culls) scene.activeCamera = null;
+            playOn((step) => crowd.update(step), seconds);
+            scene.activeCamera = camera;
             return render(crowd.root, true);
         },
+        countMaterials: (url) => new Set(crowds.get(url).meshes.map((mesh) => mesh.material)).size,
         /** Returns how many of their meshes are left in the scene. */
         disposeCrowds() {
             const meshes = [...crowds.values()].flatMap((crowd) => crowd.meshes);

@@ -1,9 +1,10 @@
 // Runs in the browser: one lit scene in three.js, which shows either a bake or three.js's own skinning.
+// "engine" is three or three/webgpu.
 
-import * as THREE from "three";
+import * as THREE from "engine";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { loadCrowd } from "kit";
-import { castActors, createCanvas, EYE, snapshot, SUN, TARGET } from "./stage.js";
+import { castActors, createCanvas, EYE, playOn, snapshot, SUN, TARGET } from "./stage.js";
 
 const createProp = () =>
     new THREE.Mesh(
@@ -11,8 +12,33 @@ const createProp = () =>
         new THREE.MeshBasicMaterial({ color: 0x00ffff }),
     );
 
-export function createStage({ lamp = false }) {
-    const renderer = new THREE.WebGLRenderer({ canvas: createCanvas() });
+/** An unlit material of the user's own, which shows an actor's custom numbers. */
+function dressInCustomColor(crowd) {
+    const { MeshBasicNodeMaterial, TSL } = { ...THREE };
+    const material = new (MeshBasicNodeMaterial ?? THREE.MeshBasicMaterial)();
+    if (TSL) material.colorNode = TSL.attribute("meshkiln_custom", "vec4");
+    else {
+        material.onBeforeCompile = (shader) => {
+            shader.fragmentShader = shader.fragmentShader.replace(
+                "vec4( diffuse, opacity )",
+                "vMeshkilnCustom",
+            );
+        };
+    }
+    for (const mesh of crowd.object.children) mesh.material = crowd.animateMaterial(material);
+}
+
+async function createRenderer(forceWebGL) {
+    const { WebGLRenderer, WebGPURenderer } = { ...THREE };
+    if (!WebGPURenderer) return new WebGLRenderer({ canvas: createCanvas() });
+    const renderer = await new WebGPURenderer({ canvas: createCanvas(), alpha: false, forceWebGL }).init();
+    if (!forceWebGL && !renderer.backend.isWebGPUBackend) throw new Error("this browser has no WebGPU");
+    return renderer;
+}
+
+export async function createStage({ lamp = false, forceWebGL = false }) {
+    const renderer = await createRenderer(forceWebGL);
+    renderer.info.autoReset = false;
     renderer.shadowMap.enabled = true;
     const camera = new THREE.PerspectiveCamera(40);
     camera.position.set(...EYE);
@@ -32,7 +58,10 @@ export function createStage({ lamp = false }) {
     const held = () => renderer.info.memory.geometries + renderer.info.memory.textures;
     let heldByCrowds = 0;
 
-    function render(objects, shadows) {
+    async function render(objects, shadows) {
+        // WebGPURenderer draws a shadow map once a frame.
+        await new Promise(requestAnimationFrame);
+        renderer.info.reset();
         for (const object of objects) {
             object.traverse((each) => Object.assign(each, { castShadow: shadows, receiveShadow: true }));
         }
@@ -42,13 +71,14 @@ export function createStage({ lamp = false }) {
         return { picture: snapshot(renderer.domElement), triangles: renderer.info.render.triangles };
     }
 
-    async function poseSource(url, { clip, time, position = [0, 0, 0], yaw = 0, socket }) {
+    async function poseSource(url, { clip, time, position = [0, 0, 0], yaw = 0, scale = 1, socket }) {
         const { scene: model, animations } = await new GLTFLoader().loadAsync(url);
         const mixer = new THREE.AnimationMixer(model);
-        mixer.clipAction(THREE.AnimationClip.findByName(animations, clip)).play();
+        if (clip) mixer.clipAction(THREE.AnimationClip.findByName(animations, clip)).play();
         mixer.setTime(time);
         model.position.set(...position);
         model.rotation.y = yaw;
+        model.scale.setScalar(scale);
         if (socket) model.getObjectByName(socket).add(createProp());
         return model;
     }
@@ -57,19 +87,22 @@ export function createStage({ lamp = false }) {
         async showSource({ url, actors, shadows = true }) {
             return render(await Promise.all(actors.map((actor) => poseSource(url, actor))), shadows);
         },
-        async showBake({ url, actors, seconds = 0, lodTolerance = 0 }) {
+        async showBake({ url, actors, seconds = 0, lodTolerance = 0, culls = true, ownMaterial = false }) {
             const heldBefore = held();
-            if (!crowds.has(url)) crowds.set(url, await loadCrowd(url));
+            if (!crowds.has(url))
+                crowds.set(url, await loadCrowd(url, { shaderTime: url.endsWith("?idle") }));
             const crowd = Object.assign(crowds.get(url), { lodTolerance });
             castActors(crowd, actors, (share) => crowd.update(share)).forEach((actor, i) => {
                 actor.speed = 1;
                 if (actors[i].socket) crowd.attach(createProp(), actor, actors[i].socket);
             });
-            crowd.update(seconds, camera);
-            const result = render([crowd.object], true);
+            if (ownMaterial) dressInCustomColor(crowd);
+            playOn((step) => crowd.update(step, culls ? camera : undefined), seconds);
+            const result = await render([crowd.object], true);
             heldByCrowds += held() - heldBefore - (actors.some((actor) => actor.socket) ? 1 : 0);
             return result;
         },
+        countMaterials: (url) => new Set(crowds.get(url).object.children.map((mesh) => mesh.material)).size,
         /** Returns how many of their geometries and textures are left on the GPU. */
         disposeCrowds() {
             const heldBefore = held();

@@ -27,3 +27,8 @@ export function castActors(crowd, actors, update) {
         return actor;
     });
 }
+
+/** Plays on. Two updates with no touch come first, after which a crowd with `shaderTime` is idle. */
+export function playOn(update, seconds) {
+    for (const step of [0, 0, seconds]) update(step);
+}
