@@ -75,7 +75,7 @@ lint:
 	scripts/lint
 
 bench: dist-npm
-	@scripts/install-dependencies build bench dist
+	@scripts/install-dependencies build test bench dist
 	$(call cross,linux,meshkiln)
 	$(call build,build,,meshkiln benchmarks)
 	$(PYTHON) -B bench/run.py build

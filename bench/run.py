@@ -147,6 +147,24 @@ class Bench:
             name = f"WebAssembly in Node, one thread, {self.hero.name}, {title}: time"
             self.table.at_most(name, wasm, f"native: {native}", wasm.seconds / native.seconds, 2.5)
 
+    def three(self) -> None:
+        name = "three.js, 100,000 untouched actors with `shaderTime`: script time a frame"
+        old = build_release(FIRST_RELEASE, self.build)
+        if not old:
+            self.table.skip(name, f"commit {FIRST_RELEASE} is not in this checkout's history")
+            return
+        model, kits = self.generated(FOX_SIZE), self.scratch / "three"
+        for program, kit in ((self.program, "current"), (old, "released")):
+            run_once([program, "bake", model, "--target", "three", "--name", kit, "-o", kits / kit], self.out)
+        times = json.loads(self.best(["node", HERE / "three_crowd.mjs", model, kits], 1).output)
+        for label, ours, rival, theirs, goal in (
+            (name, times["idle"], FIRST_RELEASE, times["released"], 10),
+            ("the same, the camera turning", times["turning"], FIRST_RELEASE, times["released"], 10),
+            ("the same, against three.js's own", times["idle"], "skinned meshes", times["skinned"], 10),
+            ("the same without `shaderTime`", times["awake"], FIRST_RELEASE, times["released"], 1),
+        ):
+            self.table.at_least(label, f"{ours:.2f} ms", f"{rival}: {theirs:.1f} ms", theirs / ours, goal)
+
     def within_budget(self, model: Path, flags: Command, budget: str, goal: float) -> None:
         plain = self.best(self.bake(model, *flags, "--no-preview", "--json"), 1)
         found = self.best(self.bake(model, *flags, "--no-preview", "--json", "--max-error", budget), 1)
@@ -199,6 +217,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.static,
     Bench.webassembly,
     Bench.budgets,
+    Bench.three,
     Bench.search,
 ]
 
