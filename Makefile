@@ -41,8 +41,8 @@ test-corpus:
 	$(ctest) build -L corpus
 
 test-godot:
-	@scripts/install-dependencies build test
-	$(call build,build,,meshkiln)
+	@scripts/install-dependencies build test godot
+	$(call build,build,-DMESHKILN_TESTS=ON,meshkiln make_character decode_corners)
 	$(PYTHON) -B -m pytest -q -p no:cacheprovider tests/godot
 
 test-asan:

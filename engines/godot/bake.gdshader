@@ -1,9 +1,13 @@
 // Plays this bake on a MultiMesh. The script beside it sets the uniforms, and defines the macros for a
 // material that needs them.
 shader_type spatial;
+render_mode diffuse_burley;
 
 #ifdef MESHKILN_DOUBLE_SIDED
 render_mode cull_disabled;
+#endif
+#if defined(MESHKILN_ALPHA) && !defined(MESHKILN_CUT_OUT)
+render_mode depth_prepass_alpha;
 #endif
 #ifdef MESHKILN_UNLIT
 render_mode unshaded;
@@ -39,7 +43,17 @@ void vertex()
     vec3 n = NORMAL;
     vec3 t = TANGENT;
     float handedness = dot(cross(NORMAL, TANGENT), BINORMAL) < 0.0 ? -1.0 : 1.0;
-    meshkiln_cross_fade(meshkiln_slot(__LOOKUP__), cursor.xyz, other.xyz, cursor.w, p, n, t);
+    int slot = meshkiln_slot(__LOOKUP__);
+    if (MESHKILN_CARDS) {
+        mat3 from_view = inverse(mat3(MODELVIEW_MATRIX));
+        meshkiln_turn_card(slot, from_view[0], from_view[1], p, n, t);
+    }
+    meshkiln_cross_fade(slot, cursor.xyz, other.xyz, cursor.w, p, n, t);
+    vec4 color = COLOR;
+    vec2 uv = UV;
+    meshkiln_shade(slot, cursor.xyz, other.xyz, cursor.w, color, uv);
+    COLOR = color;
+    UV = uv;
     VERTEX = p;
     NORMAL = n;
     TANGENT = t;

@@ -118,6 +118,7 @@ function godot(folder) {
         in vec4 before;
         vec3 VERTEX, NORMAL, TANGENT, BINORMAL, ALBEDO, EMISSION, NORMAL_MAP;
         vec2 UV, UV2;
+        mat4 MODELVIEW_MATRIX;
         vec4 COLOR, CUSTOM0, CUSTOM1, INSTANCE_CUSTOM;
         float METALLIC, ROUGHNESS, AO, NORMAL_MAP_DEPTH, ALPHA, ALPHA_SCISSOR_THRESHOLD;
         ${["NORMAL_MAP", "ALPHA", "CUT_OUT"].map((name) => `#define MESHKILN_${name}`).join("\n")}
