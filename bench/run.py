@@ -11,6 +11,7 @@ from pathlib import Path
 from cloth import write_cloth
 from measure import Command, Failed, Run, Table, best_of_each, duration, megabytes, run_once
 from release import FIRST_RELEASE, build_release
+from rubble import write_rubble
 
 HERE = Path(__file__).resolve().parent
 CORPUS = Path(os.environ.get("MESHKILN_SHARED", HERE.parent.parent / "shared")) / "corpus"
@@ -182,6 +183,33 @@ class Bench:
         else:
             self.table.skip("a cloth cache under an error budget", f"{flag} is absent")
 
+    def pieces(self) -> None:
+        heaps = [write_rubble(self.scratch, count) for count in (500, 5000)]
+        for flags in (["--mode", "bone"], ["--max-error", "5mm"]):
+            commands = [
+                self.bake(heap, "--cache", heap.with_suffix(".pc2"), "--pieces", *flags) for heap in heaps
+            ]
+            few, many = (run.cpu_seconds for run in best_of_each(commands, self.out, 3))
+            name = f"5,000 pieces (generated), `--pieces {' '.join(flags)}`: CPU time"
+            self.table.at_most(name, duration(many), f"500 pieces: {duration(few)}", many / few, 12)
+        wall, bricks = CORPUS / "abc/made/wall_flattened.abc", CORPUS / "bench/bricks.glb"
+        if not (wall.exists() and bricks.exists()):
+            self.table.skip("real pieces", f"{wall} or {bricks} is absent")
+            return
+        commands = [
+            self.bake(wall, "--no-preview", "--json", *more) for more in ([], ["--pieces", "--mode", "bone"])
+        ]
+        plain, found = best_of_each(commands, self.out, 11)
+        large, small = (json.loads(run.output)["texture_bytes"] for run in (plain, found))
+        name = f"{wall.name}, `--pieces --mode bone`: smaller textures"
+        self.table.at_least(name, megabytes(small), f"vertex bake: {megabytes(large)}", large / small, 10)
+        times = duration(found.cpu_seconds), f"vertex bake: {duration(plain.cpu_seconds)}"
+        self.table.at_most("the same: CPU time", *times, found.cpu_seconds / plain.cpu_seconds, 5)
+        joined = self.best(self.bake(bricks, "--join-clips", "Fall", "--max-error", "5mm", "--json"), 1)
+        size = json.loads(joined.output)["texture_bytes"]
+        name = f"{bricks.name}, `--join-clips Fall --max-error 5mm`: textures"
+        self.table.row([name, megabytes(size), "", megabytes(size), "< 3 MB"], size < 3e6)
+
     def against_first_release(self, old: Path, model: Path, flags: Command, budget: str, rounds: int) -> None:
         command = self.bake(model, *flags, "--no-preview", "--json", "--max-error", budget)
         ours, theirs = best_of_each([command, [old, *command[1:]]], self.out, rounds)
@@ -218,6 +246,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.webassembly,
     Bench.budgets,
     Bench.three,
+    Bench.pieces,
     Bench.search,
 ]
 

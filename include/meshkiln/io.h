@@ -145,6 +145,8 @@ typedef struct mk_load_options {
     const char *join_clips;
     bool all_keys;            // a clip that moves before its start or past its end comes to span all its keys
     mk_vec3 origin_remainder; // added to `origin_point`, for survey coordinates that a float cannot hold
+
+    bool pieces; // last of all, turn the parts of caches that move rigidly into nodes; see pieces.h
 } mk_load_options;
 
 // Several paths make one scene. A path may be a bake's manifest, or a numbered OBJ sequence such as

@@ -18,6 +18,7 @@
 #include "merge.h"
 #include "mesh.h"
 #include "options.h"
+#include "pieces.h"
 #include "player.h"
 #include "preview.h"
 #include "project.h"

@@ -143,9 +143,15 @@ mk_shape_mix mk_morph_mix(const mk_morph *morph, float weight)
 
 const mk_vertex_track *mk_find_vertex_track(const mk_clip *clip, uint32_t instance)
 {
-    for (uint32_t i = 0; clip && i < clip->vertex_tracks.count; i++) {
-        if (clip->vertex_tracks.items[i].instance == instance)
-            return &clip->vertex_tracks.items[i];
+    uint32_t count = clip ? clip->vertex_tracks.count : 0, low = 0;
+    for (uint32_t high = count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (clip->vertex_tracks.items[middle].instance < instance)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return NULL;
+    return low < count && clip->vertex_tracks.items[low].instance == instance
+               ? &clip->vertex_tracks.items[low]
+               : NULL;
 }

@@ -5,6 +5,7 @@
 #include "load/cache_clip.h"
 #include "load/dressing.h"
 #include "load/load_warnings.h"
+#include "load/pieces.h"
 #include "ops/clip_span.h"
 #include "ops/correct.h"
 #include "ops/far_places.h"
@@ -67,7 +68,8 @@ static bool run_steps(mk_job *job, mk_scene **scene, const char *model, const mk
     return (!options->cache || add_cache(job, *scene, model, options)) &&
            (options->influences == 0 || mk_limit_influences(job, *scene, options->influences)) &&
            place(job, *scene, options) && mk_scene_validate(job, *scene, options->allow_nan) &&
-           mk_warn_of_hidden_meshes(job, *scene) && mk_warn_of_repeated_clip_names(job, *scene);
+           mk_warn_of_hidden_meshes(job, *scene) && mk_warn_of_repeated_clip_names(job, *scene) &&
+           (!options->pieces || mk_load_pieces(job, scene));
 }
 
 static bool keep_recipe(mk_job *job, mk_scene *scene, const mk_load_request *request)

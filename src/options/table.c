@@ -111,6 +111,7 @@ static const mk_option_row load_rows[] = {
      PATH(cache), PARSED_BY(mk_parse_only_cache), RECORDED},
     {KEY("cache-space", NULL, "the space of the cache's points (default object)"),
      CHOICE(cache_in_world_space, NAMES("object", "world")), RECORDED},
+    {KEY("pieces", NULL, "turn the parts of a cache that move rigidly into nodes"), SWITCH(pieces), RECORDED},
     {KEY("influences", "N", "keep the N largest weights of each vertex (default all)"),
      WHOLE_FROM(influences, 1), RECORDED},
 

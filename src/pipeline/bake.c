@@ -17,6 +17,7 @@
 #include "pipeline/bake_scene.h"
 #include "pipeline/bake_tint.h"
 #include "pipeline/bake_warnings.h"
+#include "pipeline/pieces_hint.h"
 
 typedef struct bake {
     mk_job *job;
@@ -170,7 +171,8 @@ void mk_run_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *opti
     mk_pool pool = mk_pool_make(job);
     bake b = {.job = job, .pool = &pool, .source = scene};
     mk_job_enter_file(job, mk_scene_main_file(scene));
-    bool ok = prepare(&b, options) && choose(&b) && stage_files(&b, folder);
+    bool ok = prepare(&b, options) && choose(&b) && mk_hint_at_pieces(job, b.plan, &b.manifest, &b.choice) &&
+              stage_files(&b, folder);
     // The report comes first, so that nothing can fail once the files are in place.
     mk_bake_report *made = ok ? make_report(&b) : NULL;
     ok = made && mk_progress(job, "writing", 1);

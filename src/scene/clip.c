@@ -173,13 +173,34 @@ static bool sort_tracks(mk_job *job, mk_clip *clip)
     return done;
 }
 
+// Stable too, as the first of two for one instance wins.
+static bool sort_vertex_tracks(mk_job *job, mk_clip *clip)
+{
+    uint32_t count = clip->vertex_tracks.count;
+    if (count < 2)
+        return true;
+    mk_pool scratch = mk_pool_make(job);
+    track_order *orders = MK_NEW_RAW(job, &scratch, track_order, count);
+    const mk_vertex_track *unsorted =
+        MK_COPY(job, &scratch, mk_vertex_track, clip->vertex_tracks.items, count);
+    bool done = orders && unsorted;
+    for (uint32_t i = 0; done && i < count; i++)
+        orders[i] = (track_order){{unsorted[i].instance, i}};
+    if (done)
+        qsort(orders, count, sizeof *orders, compare_orders);
+    for (uint32_t i = 0; done && i < count; i++)
+        clip->vertex_tracks.items[i] = unsorted[orders[i].keys[1]];
+    mk_pool_free(&scratch);
+    return done;
+}
+
 bool mk_clip_finish(mk_job *job, mk_clip *clip)
 {
     if (!(clip->duration >= 0 && clip->duration <= FLT_MAX))
         return mk_bad_input(job, "clip '%s' lasts %g seconds", clip->name, clip->duration);
     if (!(clip->frame_rate >= 0 && clip->frame_rate <= FLT_MAX) || !isfinite(clip->first_frame))
         return mk_bad_input(job, "clip '%s' has %g frames a second", clip->name, clip->frame_rate);
-    return check_tables(job, clip) && sort_tracks(job, clip);
+    return check_tables(job, clip) && sort_tracks(job, clip) && sort_vertex_tracks(job, clip);
 }
 
 mk_clip *mk_clip_finished(mk_job *job, mk_clip *clip)

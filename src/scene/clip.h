@@ -151,7 +151,8 @@ mk_clip *mk_clip_derive(mk_job *job, const mk_clip *clip);
 bool mk_clip_set_file(mk_job *job, mk_clip *clip, const char *path);
 // Keeps the frames alive as long as the clip.
 bool mk_clip_add_vertex_track(mk_job *job, mk_clip *clip, mk_vertex_track track);
-// Checks the keys, and sorts the tracks by layer, channel, target, element and component.
+// Checks the keys, and sorts the tracks by layer, channel, target, element and component, and the vertex
+// tracks by instance.
 bool mk_clip_finish(mk_job *job, mk_clip *clip);
 // The clip, finished. If it is NULL, or the job has failed or now fails, it is released and this is NULL.
 mk_clip *mk_clip_finished(mk_job *job, mk_clip *clip);

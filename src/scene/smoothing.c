@@ -4,6 +4,7 @@
 #include "scene/smoothing.h"
 
 #include "base/hash.h"
+#include "base/sets.h"
 #include "scene/triangulate.h"
 
 #include <string.h>
@@ -12,21 +13,7 @@ typedef struct pair {
     uint32_t a, b;
 } pair;
 
-// `fans` is a union-find forest over the corners.
-static uint32_t fan_of(uint32_t *fans, uint32_t corner)
-{
-    while (fans[corner] != corner)
-        corner = fans[corner] = fans[fans[corner]];
-    return corner;
-}
-
-static void join(uint32_t *fans, uint32_t a, uint32_t b)
-{
-    a = fan_of(fans, a);
-    b = fan_of(fans, b);
-    fans[MK_MAX(a, b)] = MK_MIN(a, b);
-}
-
+// `fans` is disjoint sets of the corners.
 static bool join_by_groups(mk_job *job, mk_pool *pool, const mk_polygons *p, uint32_t *fans)
 {
     uint32_t count = mk_corner_count(p);
@@ -60,7 +47,7 @@ static bool join_by_masks(mk_job *job, mk_pool *pool, const mk_polygons *p, uint
             for (uint32_t c = p->face_starts[face]; c < p->face_starts[face + 1]; c++) {
                 uint32_t *last = &last_corners[p->corner_points[c]];
                 if (*last != MK_NONE)
-                    join(fans, *last, c);
+                    mk_join_sets(fans, *last, c);
                 *last = c;
             }
         }
@@ -87,8 +74,8 @@ static bool join_by_edges(mk_job *job, mk_pool *pool, const mk_polygons *p, uint
     for (uint32_t c = 0; first && c < count; c++) {
         if (p->hard_edges[c] || p->hard_edges[first[c]])
             continue;
-        join(fans, ends[c].a, ends[first[c]].a);
-        join(fans, ends[c].b, ends[first[c]].b);
+        mk_join_sets(fans, ends[c].a, ends[first[c]].a);
+        mk_join_sets(fans, ends[c].b, ends[first[c]].b);
     }
     return first != NULL;
 }
@@ -134,7 +121,7 @@ static void sum_fans(const mk_polygons *p, uint32_t *fans, mk_vec3 *normals, mk_
         for (uint32_t i = 0; i < ring.count; i++) {
             normals[start + i] = normal;
             if (any_smooth) {
-                mk_vec3 *sum = &sums[fan_of(fans, start + i)];
+                mk_vec3 *sum = &sums[mk_first_of_set(fans, start + i)];
                 *sum = mk_add_scaled(*sum, normal, inner_angle(ring, i, normal));
             }
         }
@@ -174,7 +161,7 @@ static bool derive(mk_job *job, mk_pool *scratch, const mk_polygons *p, mk_vec3 
             indices[c] = c;
             continue;
         }
-        uint32_t fan = fan_of(fans, c);
+        uint32_t fan = mk_first_of_set(fans, c);
         // A corner on its own keeps its face's normal to the bit, so that coplanar faces can share vertices.
         if (leaders[fan] == MK_NONE) {
             leaders[fan] = c;
