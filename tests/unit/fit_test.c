@@ -30,7 +30,7 @@ static const mk_fitter *fit_sheet(mk_pool *pool, const mk_kernels *kernels, floa
             }
         }
     }
-    assert_true(mk_fitter_grow(&job, fitter, bones) && mk_fitter_improve(&job, fitter, 8));
+    assert_true(mk_fitter_grow(&job, fitter, bones, 3) && mk_fitter_improve(&job, fitter, 8));
     return fitter;
 }
 

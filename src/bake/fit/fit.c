@@ -1,6 +1,6 @@
 // The fit starts with one bone that carries every point, and grows by splitting. A bone's score sums the
 // fourth powers of its points' errors, so that the worst points decide. The bones that score highest are
-// split: a copy takes over the points around the worst one. A few rounds follow, each solving the bones
+// split: a copy takes over the points around the worst one. Some rounds follow, each solving the bones
 // (bones.c) and then the points (points.c), which pulls the copy away from its original. At most about a
 // quarter more bones are added between rounds.
 #include "bake/fit/state.h"
@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    ROUNDS_A_SPLIT = 3,
     SWEEPS_A_ROUND = 2,
     SWEEPS_TO_FOLLOW = 12,
 };
@@ -189,7 +188,7 @@ static bool split_worst(mk_fitter *fitter, uint32_t wanted)
     return fitter->fit.bone_count > before;
 }
 
-bool mk_fitter_grow(mk_job *job, mk_fitter *fitter, uint32_t bone_count)
+bool mk_fitter_grow(mk_job *job, mk_fitter *fitter, uint32_t bone_count, uint32_t rounds)
 {
     if (!fitter->fit.bone_count && !start(job, fitter))
         return false;
@@ -199,7 +198,7 @@ bool mk_fitter_grow(mk_job *job, mk_fitter *fitter, uint32_t bone_count)
         uint32_t step = fitter->fit.bone_count + 1 + fitter->fit.bone_count / 4;
         if (!split_worst(fitter, MK_MIN(step, bone_count)))
             break;
-        if (!mk_fitter_improve(job, fitter, ROUNDS_A_SPLIT))
+        if (!mk_fitter_improve(job, fitter, rounds))
             return false;
     }
     return true;

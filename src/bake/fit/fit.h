@@ -22,8 +22,9 @@ mk_fitter *mk_fitter_create(mk_job *job, mk_pool *pool, const mk_kernels *kernel
 // Give every frame of every point before growing. The normal may be zero. Any thread may set other frames.
 void mk_fitter_set(mk_fitter *fitter, uint32_t frame, uint32_t point, mk_vec3 position, mk_vec3 normal);
 
-// Splits the worst bones until there are `bone_count`, or none is left that a split would help.
-bool mk_fitter_grow(mk_job *job, mk_fitter *fitter, uint32_t bone_count);
+// Splits the worst bones until there are `bone_count`, or none is left that a split would help. Each batch of
+// splits is followed by `rounds` of improvement.
+bool mk_fitter_grow(mk_job *job, mk_fitter *fitter, uint32_t bone_count, uint32_t rounds);
 bool mk_fitter_improve(mk_job *job, mk_fitter *fitter, uint32_t rounds);
 
 uint32_t mk_fitter_bone_count(const mk_fitter *fitter);

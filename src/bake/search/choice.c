@@ -14,6 +14,7 @@
 #include "options/targets.h"
 
 enum {
+    ROUNDS_A_SPLIT = 3,
     FINAL_ROUNDS = 16, // of a fit with a given number of bones
     MOBILE_BYTES = 8 << 20,
 };
@@ -36,7 +37,7 @@ static bool fit_all_slots(mk_job *job, const mk_bake_plan *plan, const mk_baked_
         flags[slot] = true;
     mk_bone_fit fit;
     bool ok = flags && mk_fitting_begin(job, &pool, plan, own, flags, plan->options->bones, &fit) &&
-              mk_fitter_grow(job, fit.fitter, plan->options->bones) &&
+              mk_fitter_grow(job, fit.fitter, plan->options->bones, ROUNDS_A_SPLIT) &&
               mk_fitter_improve(job, fit.fitter, FINAL_ROUNDS) && mk_fitted_rig(job, plan->pool, &fit, rig);
     mk_pool_free(&pool);
     return ok;

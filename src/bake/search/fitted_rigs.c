@@ -5,7 +5,8 @@
 #include "bake/kinds/bone/fitted.h"
 
 enum {
-    ROUNDS_A_STEP = 8,
+    ROUNDS_A_SPLIT = 2,
+    ROUNDS_TO_POLISH = 4,
     MOST_FITTED_BONES = 256,
 };
 
@@ -37,7 +38,19 @@ static bool may_be_smallest(const mk_design_search *s, const mk_bone_fit *fit, u
     double table = fmax(16.0 * fit->plan->slots.count + 8.0 * fit->subset.count,
                         best ? (double)best->design.table_bytes : 0);
     double frame = (may_take_8_bits(s) ? 8.0 : 16.0) * bones + 12.0 * outliers;
-    return table + frames * frame < 1.2 * (double)mk_bytes_of_interest(s);
+    // More bones may do with fewer frames, unless the misfit leaves blending enough of the budget already.
+    uint32_t present = mk_fitter_bone_count(fit->fitter);
+    bool is_close = present > 0 && bones > present && count_outliers(fit, 0.75 * s->search->budget) == 0;
+    return table + frames * frame < (is_close ? 1 : 1.2) * (double)mk_bytes_of_interest(s);
+}
+
+// A fit that is far from the budget need only put its bones in the right places.
+static bool grow(mk_job *job, const mk_bone_fit *fit, uint32_t bones, double reach)
+{
+    uint32_t points = fit->subset.count;
+    bool is_far = count_outliers(fit, reach) > points / 2;
+    return mk_fitter_grow(job, fit->fitter, bones, is_far ? 1 : ROUNDS_A_SPLIT) &&
+           (count_outliers(fit, reach) > points / 8 || mk_fitter_improve(job, fit->fitter, ROUNDS_TO_POLISH));
 }
 
 static bool try_fitted_rig(mk_design_search *s, const mk_bone_fit *fit)
@@ -63,9 +76,7 @@ static bool try_bone_counts(mk_design_search *s, mk_bone_fit *fit)
     uint32_t points = fit->subset.count;
     bool last = false;
     for (uint32_t bones = 1; !last && may_be_smallest(s, fit, bones, 0); bones = more_bones(bones)) {
-        // Only a fit that is near the budget is worth polishing.
-        if (!mk_fitter_grow(job, fit->fitter, bones) ||
-            (count_outliers(fit, reach) <= points / 8 && !mk_fitter_improve(job, fit->fitter, ROUNDS_A_STEP)))
+        if (!grow(job, fit, bones, reach))
             return false;
         uint32_t outliers = count_outliers(fit, reach), found = mk_fitter_bone_count(fit->fitter);
         // Errors fall no faster than the bones grow in number.

@@ -143,7 +143,8 @@ static void find_frames(clip_search *s, uint32_t least, uint32_t guess)
     int64_t too_few = try_aligned(s, least - 1);
     int64_t enough = s->found ? s->best.frame_count - 1 : (int64_t)s->most_gaps + 1;
     int64_t next = s->found ? (too_few + enough) / 2 : 2 * too_few, stride = next;
-    if (guess > too_few && guess <= enough) {
+    bool is_guessed = guess > too_few && guess <= enough;
+    if (is_guessed) {
         next = guess;
         stride = 1 + guess / 32;
     }
@@ -152,7 +153,12 @@ static void find_frames(clip_search *s, uint32_t least, uint32_t guess)
         next = MK_MAX(MK_MIN(next, enough - 1), too_few + 1);
         *(try_gaps(s, (uint32_t)next) ? &enough : &too_few) = next;
         stride = MK_MIN(MK_MAX(stride, 1), (int64_t)UINT32_MAX);
-        next = s->found ? MK_MAX(enough - stride, (too_few + enough) / 2) : too_few + stride;
+        int64_t middle = (too_few + enough) / 2;
+        if (!s->found)
+            next = too_few + stride;
+        else
+            next = is_guessed && too_few >= guess ? MK_MIN(too_few + stride, middle)
+                                                  : MK_MAX(enough - stride, middle);
     }
 }
 
