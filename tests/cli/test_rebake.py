@@ -195,3 +195,17 @@ def test_saving_an_obj_spares_a_strangers_library_and_replaces_its_own(meshkiln,
     assert (tmp_path / "man.mtl").read_bytes() == mine
     assert "mtllib man_2.mtl" in (tmp_path / "man.obj").read_text()
     assert "newmtl Skin" in (tmp_path / "man_2.mtl").read_text()
+    bake("generic", color=0.75)
+    meshkiln("convert", "m.gltf", "-o", "man.obj")
+    assert {path.name for path in tmp_path.glob("*.mtl")} == {"man.mtl", "man_2.mtl"}
+    assert "Kd 0.75 " in (tmp_path / "man_2.mtl").read_text()
+
+
+@pytest.mark.parametrize("extension", ["mtl", "bin"])
+def test_saving_spares_a_side_file_that_was_there_first(meshkiln, bake, tmp_path, extension):
+    bake("generic")
+    (tmp_path / f"man.{extension}").write_text("mine")
+    saved = "man.obj" if extension == "mtl" else "man.gltf"
+    meshkiln("convert", "m.gltf", "-o", saved)
+    assert (tmp_path / f"man.{extension}").read_text() == "mine"
+    assert meshkiln.json("info", saved)["warnings"] == []

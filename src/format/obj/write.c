@@ -10,8 +10,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define LIBRARY_KEYWORD "mtllib "
+
 enum {
-    HEADING_SIZE = 20, // of a library's first line, which has a checksum of the rest
+    LONGEST_OPENING = 512, // of our OBJ, to the end of its library's name
+    HEADING_SIZE = 20,     // of a library's first line, which has a checksum of the rest
     LARGEST_LIBRARY = 1 << 20,
 };
 
@@ -46,18 +49,23 @@ static void format_heading(char heading[HEADING_SIZE + 1], mk_bytes body)
     mk_print(heading, HEADING_SIZE + 1, "# meshkiln %08" PRIx32 "\n", mk_checksum_of(body).crc32);
 }
 
-// Whether the folder has a library of this name that we wrote for this model, and that nobody has edited.
-static bool is_our_library(writer *w, const mk_write_request *request, const char *file)
+// The library of the OBJ that is being replaced, if we wrote it and nobody has edited it. Otherwise NULL.
+static const char *earlier_library(writer *w, const mk_write_request *request)
 {
-    char *text = MK_NEW_RAW(w->job, &w->pool, char, LARGEST_LIBRARY);
-    if (!text || mk_output_peek(request->output, request->name, text, 1) == 0)
-        return false;
-    size_t size = mk_output_peek(request->output, file, text, LARGEST_LIBRARY);
+    char opening[LONGEST_OPENING + 1];
+    opening[mk_output_peek(request->output, request->name, opening, LONGEST_OPENING)] = 0;
+    const char *at = strstr(opening, LIBRARY_KEYWORD);
+    if (!at)
+        return NULL;
+    at += strlen(LIBRARY_KEYWORD);
+    const char *file = mk_format(w->job, &w->pool, "%.*s", (int)strcspn(at, "\r\n"), at);
+    char *text = file && mk_is_file_name(file) ? MK_NEW_RAW(w->job, &w->pool, char, LARGEST_LIBRARY) : NULL;
+    size_t size = text ? mk_output_peek(request->output, file, text, LARGEST_LIBRARY) : 0;
     if (size < HEADING_SIZE)
-        return false;
+        return NULL;
     char heading[HEADING_SIZE + 1];
     format_heading(heading, (mk_bytes){text + HEADING_SIZE, size - HEADING_SIZE});
-    return memcmp(text, heading, HEADING_SIZE) == 0;
+    return memcmp(text, heading, HEADING_SIZE) == 0 ? file : NULL;
 }
 
 // Returns its name, which is another if someone else's file has `file`.
@@ -68,12 +76,13 @@ static const char *put_library(writer *w, const mk_write_request *request, const
     mk_buffer library = mk_buffer_make(w->job, &w->pool);
     mk_append_text(&library, heading);
     mk_append(&library, body.data, body.size);
-    bool is_ours = is_our_library(w, request, file);
+    const char *earlier = earlier_library(w, request);
     if (mk_job_failed(w->job))
         return NULL;
-    if (is_ours)
-        return mk_output_put(w->job, request->output, file, mk_buffer_bytes(&library)) ? file : NULL;
-    return mk_output_put_asset(w->job, request->output, file, mk_buffer_bytes(&library));
+    mk_output_reclaim(request->output, &earlier, earlier ? 1 : 0);
+    file = mk_output_put_asset(w->job, request->output, file, mk_buffer_bytes(&library));
+    mk_output_reclaim(request->output, NULL, 0);
+    return file;
 }
 
 static bool write_library(writer *w, const mk_write_request *request)
@@ -100,7 +109,7 @@ static bool write_library(writer *w, const mk_write_request *request)
     }
     file = mk_job_failed(w->job) ? NULL : put_library(w, request, file, mk_buffer_bytes(&library));
     if (file)
-        mk_appendf(&w->text, "mtllib %s\n", file);
+        mk_appendf(&w->text, LIBRARY_KEYWORD "%s\n", file);
     return !mk_job_failed(w->job);
 }
 
