@@ -153,10 +153,15 @@ static void warn_of_unused_dressing(mk_job *job, const mk_load_options *options)
     const char *unpaired = "without --wear or --clips-from";
     warn_if_idle(job, options->hide_covered && !wears && !dresses, "--hide-covered", "without --wear");
     warn_if_idle(job, options->fit != MK_FIT_SNAP && !wears, "--fit", "without --wear");
-    warn_if_idle(job, options->keep_bones && !wears && !dresses, "--keep-bones",
-                 "without --wear, --attach or --combine");
+    bool trims = wears || has_addition(options, MK_ATTACH) || options->combine || options->trim_bones;
+    warn_if_idle(job, options->keep_bones && !trims, "--keep-bones", "without --wear, --attach or --combine");
     warn_if_idle(job, options->retarget != MK_RETARGET_AUTO && !borrows, "--retarget",
                  "without --clips-from");
+    bool names_rest = options->rest_from != NULL;
+    for (uint32_t i = 0; i < options->addition_count; i++)
+        names_rest |= options->additions[i].rest_from != NULL;
+    warn_if_idle(job, names_rest && (!borrows || options->retarget == MK_RETARGET_NONE), "--rest-from",
+                 "unless --clips-from retargets clips");
     warn_if_idle(job, options->match != MK_MATCH_AUTO && !pairs, "--match", unpaired);
     warn_if_idle(job, options->bone_map && !pairs, "--bone-map", unpaired);
     warn_if_idle(job, options->write_bone_map && !pairs, "--write-bone-map", unpaired);

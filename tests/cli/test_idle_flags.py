@@ -11,7 +11,7 @@ from bakes import Bake, Model, sliding_triangle
 IDLE = """--lod 2, --outfit coat, --hide-covered, --fit keep, --keep-bones, --retarget none, --match name,
     --bone-map map.json, --write-bone-map map.json, --influences 2, --all-keys, --join-clips All,
     --name-clips, --mobile --mode vertex, --trim,
-    --fps 10, --frames 5, --skip 1, --from 1, --to 1, --start 1, --end 1"""
+    --rest-from m.gltf, --fps 10, --frames 5, --skip 1, --from 1, --to 1, --start 1, --end 1"""
 
 
 @pytest.mark.parametrize("flags", IDLE.split(","), ids=str.strip)
@@ -40,6 +40,7 @@ def test_tangents_are_not_dropped_in_silence(meshkiln, tmp_path):
     assert meshkiln.json("bake", path, "-o", "out", "--tangents")["warnings"] == []
 
 
+@pytest.mark.not_on("windows", "npm", reason="other calls and threads do the reading and writing")
 def test_the_bar_never_runs_backwards(meshkiln, tmp_path):
     # A pause at each read and write lets the bar be drawn in many stages.
     slowly = ["strace", "-o", "/dev/null", "-e", "inject=pread64,pwrite64:delay_enter=90000:when=1..30"]
