@@ -283,5 +283,5 @@ def test_the_demo_outfit_pairs_by_name_and_hides_skin(meshkiln, demo):
 
 
 def test_the_demo_bakes_without_a_warning(meshkiln, demo):
-    words = demo / "character.glb", "--wear", demo / "outfit.glb", "--frames", 2, "--no-preview"
+    words = demo / "character.glb", "--wear", demo / "outfit.glb", "--no-preview"
     assert "warning" not in meshkiln("bake", *words, "-o", "out").stderr
