@@ -77,7 +77,7 @@ lint:
 bench: dist-npm
 	@scripts/install-dependencies build test bench dist
 	$(call cross,linux,meshkiln)
-	$(call build,build,,meshkiln benchmarks)
+	$(call build,build,,meshkiln make_character benchmarks)
 	$(PYTHON) -B bench/run.py build
 
 install: all

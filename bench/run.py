@@ -96,6 +96,24 @@ class Bench:
         for name, run in zip(names, larger, strict=True):
             self.table.at_most(f"10x the {name} (generated): time", run, base, run.seconds / base.seconds, 12)
 
+    def verifying(self) -> None:
+        run_once([self.build / "demo/make_character", self.scratch], self.out)
+        commands: list[Command] = []
+        for count in (10, 40):
+            outfits = [f"--variant=v{i}={self.scratch / 'outfit.glb'}" for i in range(count)]
+            folder = self.scratch / f"variants{count}"
+            bake = self.bake_frames(self.scratch / "character.glb", 30, *outfits)
+            run_once([*bake[:-1], folder], self.out)
+            commands.append([self.program, "verify", folder / "character.bake.json"])
+        few, many = (run.cpu_seconds for run in best_of_each(commands, self.out, 3))
+        self.table.at_most(
+            "`verify`, 40 variants: CPU time",
+            duration(many),
+            f"10 variants: {duration(few)}",
+            many / few,
+            4.8,
+        )
+
     def skinning(self) -> None:
         nanoseconds = json.loads(
             self.best([self.build / "bench/skinning", self.generated(HERO_SIZE)], 1).output
@@ -239,6 +257,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.uncompressed,
     Bench.defaults,
     Bench.scaling,
+    Bench.verifying,
     Bench.skinning,
     Bench.small,
     Bench.fbx,
