@@ -127,11 +127,19 @@ def test_a_file_held_open_leaves_the_earlier_bake(meshkiln, held, tmp_path, name
     assert contents(tmp_path / "out") == before and len(os.listdir(tmp_path / "out")) == len(before)
 
 
+def test_an_unchanged_file_may_stay_open(meshkiln, held, tmp_path):
+    bake = ["bake", model_at(tmp_path / "m.gltf"), "-o", "out"]
+    meshkiln(*bake)
+    with held(tmp_path / "out/m.glb"):
+        meshkiln(*bake, "--frames", 7)
+    meshkiln("verify", "out/m.bake.json")
+
+
 def test_a_file_held_for_a_moment_is_waited_for(meshkiln, held, tmp_path):
     bake = ["bake", model_at(tmp_path / "m.gltf"), "-o", "out"]
     meshkiln(*bake)
     with held(tmp_path / "out/m.position.exr"):
-        process = subprocess.Popen([meshkiln.path, *bake], cwd=tmp_path)
+        process = subprocess.Popen([meshkiln.path, *bake, "--frames", "7"], cwd=tmp_path)
         while process.poll() is None and not list(tmp_path.glob("out/.meshkiln-*/m.bake.json")):
             time.sleep(0.01)
         time.sleep(0.2)
