@@ -4,6 +4,7 @@
 #include "bake/facing.h"
 #include "base/text.h"
 #include "ops/snapshot.h"
+#include "ops/triangle_order.h"
 
 #include <string.h>
 
@@ -241,6 +242,19 @@ static void copy_part(merger *m, uint32_t instance)
     }
 }
 
+// What is blended is drawn in the order that its artist gave it.
+static bool order_triangles(const merger *m)
+{
+    for (uint32_t s = 0; s < m->mesh->submesh_count; s++) {
+        const mk_submesh *submesh = &m->mesh->submeshes[s];
+        bool is_blended = m->materials[s] != MK_NONE &&
+                          m->posed->materials.items[m->materials[s]].alpha_mode == MK_ALPHA_BLEND;
+        if (!is_blended && !mk_order_triangles(m->job, m->mesh->indices + submesh->first, submesh->count))
+            return false;
+    }
+    return true;
+}
+
 static bool merge_parts(merger *m, mk_pool *scratch, const bool *instances)
 {
     uint32_t largest = 0;
@@ -258,7 +272,7 @@ static bool merge_parts(merger *m, mk_pool *scratch, const bool *instances)
         return false;
     for (uint32_t p = 0; p < m->parts.count; p++)
         copy_part(m, m->parts.items[p]);
-    return mk_mesh_finish(m->job, m->mesh);
+    return order_triangles(m) && mk_mesh_finish(m->job, m->mesh);
 }
 
 // Turns the posed scene, which already has the materials and images, into the result.

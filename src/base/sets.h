@@ -2,7 +2,16 @@
 #ifndef MK_BASE_SETS_H
 #define MK_BASE_SETS_H
 
-#include "base/job.h"
+#include "base/pool.h"
+
+// Each index alone.
+static inline uint32_t *mk_sets_create(mk_job *job, mk_pool *pool, uint32_t count)
+{
+    uint32_t *links = MK_NEW_RAW(job, pool, uint32_t, count);
+    for (uint32_t i = 0; links && i < count; i++)
+        links[i] = i;
+    return links;
+}
 
 static inline uint32_t mk_first_of_set(uint32_t *links, uint32_t index)
 {

@@ -11,6 +11,11 @@ static const mk_option_row models_row = {.shown.type = MK_OPTION_PATH,
                                          .offset = offsetof(mk_load_request, models),
                                          .count_offset = offsetof(mk_load_request, model_count)};
 
+// Raise it whenever the simplifier comes to keep other triangles. The first did not record itself.
+enum {
+    SIMPLIFIER = 2
+};
+
 typedef struct recorder {
     mk_job *job;
     mk_pool *pool;
@@ -113,8 +118,10 @@ const char *mk_write_option_record(mk_job *job, mk_pool *pool, const mk_scene *s
         record =
             with_fields(&r, with_field(&r, record, &models_row, load), &mk_load_option_table, &load->options);
     record = with_fields(&r, record, &mk_bake_option_table, options);
+    bool whole =
+        options->simplify == 0 || json_object_set_new(record, "simplifier", json_integer(SIMPLIFIER)) == 0;
     mk_buffer text = mk_buffer_make(job, pool);
-    bool written = mk_json_append(&text, record, JSON_COMPACT);
+    bool written = mk_json_append(&text, whole ? record : NULL, JSON_COMPACT);
     json_decref(record);
     return written ? text.data : NULL;
 }
@@ -200,7 +207,7 @@ static bool read_fields(const recorder *r, const json_t *object, const mk_option
 }
 
 bool mk_read_option_record(mk_job *job, mk_pool *pool, const char *text, const char *folder,
-                           mk_load_request *load, mk_bake_options *options)
+                           mk_load_request *load, mk_bake_options *options, bool *simplified_otherwise)
 {
     const recorder r = {job, pool, folder};
     text = text ? text : "{}";
@@ -209,6 +216,8 @@ bool mk_read_option_record(mk_job *job, mk_pool *pool, const char *text, const c
     bool read = record && read_field(&r, record, &models_row, load) &&
                 read_fields(&r, record, &mk_load_option_table, &load->options) &&
                 read_fields(&r, record, &mk_bake_option_table, options);
+    *simplified_otherwise =
+        options->simplify > 0 && json_integer_value(json_object_get(record, "simplifier")) != SIMPLIFIER;
     json_decref(record);
     return read &&
            (load->model_count > 0 ||

@@ -11,8 +11,8 @@
 const char *mk_write_option_record(mk_job *job, mk_pool *pool, const mk_scene *scene,
                                    const mk_bake_options *options, const char *folder);
 // Of `options`, it sets only those that are recorded. `text` may be NULL. It fails if the record names no
-// model.
+// model. `*simplified_otherwise` says that `simplify` would not give the mesh that it gave then.
 bool mk_read_option_record(mk_job *job, mk_pool *pool, const char *text, const char *folder,
-                           mk_load_request *load, mk_bake_options *options);
+                           mk_load_request *load, mk_bake_options *options, bool *simplified_otherwise);
 
 #endif

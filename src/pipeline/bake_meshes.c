@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "kits/target.h"
 #include "load/save.h"
-#include "ops/simplify.h"
+#include "ops/simplify/simplify.h"
 
 #include <string.h>
 
@@ -86,15 +86,14 @@ static mk_manifest_lod write_variant(const mesh_writer *w, const mk_scene *scene
     return written;
 }
 
-// Each level has half the triangles of the one before. It keeps only vertices of the full mesh, so it needs
-// no slots of its own.
-static bool write_level(const mesh_writer *w, uint32_t level)
+// It keeps only vertices of the full mesh, so it needs no slots of its own.
+static bool write_level(const mesh_writer *w, const mk_simplifier *simplifier, uint32_t level, double share)
 {
     const mk_bake_plan *plan = w->plan;
     mk_job *job = w->job;
     double error = 0;
     mk_scene *coarse = mk_scene_clone(job, plan->scene);
-    bool ok = coarse && mk_simplify(job, coarse, 1.0 / (1U << level), &error);
+    bool ok = coarse && mk_simplify(job, simplifier, share, coarse, &error);
     for (uint32_t v = 0; ok && v < w->count; v++) {
         mk_manifest_lod *lod = &w->lods[v * plan->options->lods + level - 1];
         *lod = write_variant(w, coarse, v, mk_format(job, plan->pool, "%s.lod%u", w->endings[v], level));
@@ -102,6 +101,22 @@ static bool write_level(const mesh_writer *w, uint32_t level)
         ok = lod->mesh != NULL;
     }
     mk_scene_destroy(coarse);
+    return ok;
+}
+
+// Each level has half the triangles of the one before. But where seams and loose pieces hold many of them, to
+// insist on that would ruin the rest, which therefore keeps at least half its share.
+static bool write_levels(const mesh_writer *w)
+{
+    mk_pool pool = mk_pool_make(w->job);
+    const mk_simplifier *simplifier = mk_simplifier_create(w->job, &pool, w->plan->scene);
+    double held = 0;
+    bool ok = simplifier && mk_least_share(w->job, simplifier, &held);
+    for (uint32_t level = 1; ok && level <= w->plan->options->lods; level++) {
+        double share = 1.0 / (1U << level);
+        ok = write_level(w, simplifier, level, fmax(share, held + (1 - held) * share / 2));
+    }
+    mk_pool_free(&pool);
     return ok;
 }
 
@@ -164,10 +179,7 @@ bool mk_write_bake_meshes(mk_job *job, const mk_bake_plan *plan, const mk_manife
         if (!w.variants[v].mesh)
             return false;
     }
-    for (uint32_t level = 1; level <= levels; level++)
-        if (!write_level(&w, level))
-            return false;
-    return true;
+    return levels == 0 || write_levels(&w);
 }
 
 void mk_bake_meshes_end(mk_bake_meshes *meshes)

@@ -4,7 +4,7 @@
 #include "format/format.h"
 #include "ops/correct.h"
 #include "ops/select.h"
-#include "ops/simplify.h"
+#include "ops/simplify/simplify.h"
 #include "pipeline/sprites.h"
 
 enum {
@@ -30,7 +30,11 @@ static bool simplify(mk_job *job, mk_scene *scene, const mk_bake_options *option
     double wanted = options->simplify, before = largest_mesh(scene, options, outfits), error;
     if (wanted == 0 || before <= wanted)
         return true;
-    if (!mk_simplify(job, scene, wanted / before, &error))
+    mk_pool pool = mk_pool_make(job);
+    const mk_simplifier *simplifier = mk_simplifier_create(job, &pool, scene);
+    bool simplified = simplifier && mk_simplify(job, simplifier, wanted / before, scene, &error);
+    mk_pool_free(&pool);
+    if (!simplified)
         return false;
     double after = largest_mesh(scene, options, outfits);
     if (after > 1.1 * wanted)

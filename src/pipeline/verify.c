@@ -34,6 +34,7 @@ typedef struct verifier {
     const mk_bake_plan *plan;
     MK_ARRAY(baked_vertex) vertices;
     MK_ARRAY(mesh_file) files;
+    bool simplified_otherwise; // by another release, so its meshes are some unknown part of the source
     mk_bake_evidence evidence;
 } verifier;
 
@@ -81,8 +82,15 @@ static bool plan_source(verifier *v)
     if (v->manifest->slots == 0 && mk_manifest_mode(v->manifest) == MK_MODE_REMESH)
         options.mode = MK_MODE_REMESH;
     mk_load_request load;
-    if (!mk_read_option_record(job, v->pool, v->manifest->source_options, v->bake->folder, &load, &options))
+    if (!mk_read_option_record(job, v->pool, v->manifest->source_options, v->bake->folder, &load, &options,
+                               &v->simplified_otherwise))
         return false;
+    // Its vertices are still the source's. Its tangents and smoothed normals came from the triangles it kept.
+    if (v->simplified_otherwise) {
+        options.simplify = 0;
+        options.tangents = false;
+        options.no_normals |= options.smooth_normals;
+    }
     mk_scene *loaded = mk_load_models(job, load.models, load.model_count, &load.options);
     const mk_bake_settings *settings = loaded ? mk_settle_bake(job, v->pool, loaded, &options) : NULL;
     v->scene = settings ? mk_copy_source(job, loaded) : NULL;
@@ -106,6 +114,7 @@ static bool gather_vertices(verifier *v, const mk_baked_vertices *mesh)
     return true;
 }
 
+// A negative count of triangles is unknown.
 static bool gather_mesh(verifier *v, const char *file, double triangles)
 {
     const mk_baked_vertices *vertices;
@@ -118,7 +127,7 @@ static bool gather_mesh(verifier *v, const char *file, double triangles)
     for (uint32_t i = 0; ok && i < scene->instances.count; i++)
         ok = gather_vertices(v, &vertices[i]);
     mk_scene_destroy(scene);
-    if (found != triangles)
+    if (triangles >= 0 && found != triangles)
         v->evidence.mesh_fault =
             mk_format(v->job, v->pool, "%s has %.0f triangles, and should have %.0f", file, found, triangles);
     return ok && MK_PUSH(v->job, v->pool, &v->files, (mesh_file){file, v->vertices.count});
@@ -135,7 +144,9 @@ static bool gather_meshes(verifier *v)
         const mk_manifest_variant *variant = manifest->variant_count ? &manifest->variants[i] : &only;
         mk_scene *shown = mk_uncovered_by(v->job, v->scene, &v->outfits, i);
         const bool *instances = mk_variant_instances(&v->outfits, i);
-        bool checked = shown && gather_mesh(v, variant->mesh, mk_count_triangles(shown, instances));
+        bool checked =
+            shown && gather_mesh(v, variant->mesh,
+                                 v->simplified_otherwise ? -1 : mk_count_triangles(shown, instances));
         mk_scene_destroy(shown);
         if (!checked)
             return false;

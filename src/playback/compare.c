@@ -301,8 +301,9 @@ static bool compare_clip(comparer *c, mk_comparison *result)
 
 static bool worker_init(const comparer *c, worker_state *state)
 {
-    bool normals = mk_manifest_has(&c->baked->manifest, MK_BAKED_NORMAL);
-    bool tangents = mk_manifest_has(&c->baked->manifest, MK_BAKED_TANGENT);
+    const mk_manifest *manifest = &c->baked->manifest;
+    bool normals = mk_manifest_has(manifest, MK_BAKED_NORMAL) && !c->source->options->no_normals;
+    bool tangents = mk_manifest_has(manifest, MK_BAKED_TANGENT) && c->source->options->tangents;
     state->space = mk_sample_space_create(c->job, c->pool, c->source->sampler);
     state->decoded.positions = MK_NEW(c->job, c->pool, mk_vec3, c->mesh->count);
     state->decoded.normals = normals ? MK_NEW(c->job, c->pool, mk_vec3, c->mesh->count) : NULL;

@@ -86,4 +86,4 @@ def test_the_help_of_view_lists_the_flags_of_bake_that_it_takes(meshkiln):
     bake, view = (
         set(re.findall(r"^  (--[\w-]+)", meshkiln(name, "--help").stdout, re.M)) for name in ("bake", "view")
     )
-    assert bake ^ view == {"--layout", "--no-preview", "--each", "--depfile"}
+    assert bake ^ view == {"--layout", "--no-preview", "--each", "--depfile", "--write-project"}
