@@ -33,12 +33,28 @@ typedef struct mk_read_request {
 
 typedef bool mk_reader(mk_job *job, const mk_read_request *request, mk_scene *scene);
 
+typedef struct mk_image_file {
+    const mk_image *image;
+    const char *name;
+} mk_image_file;
+
+// The images of several models in one output, each in one file beside them all. It starts as a pool, a prefix
+// for the files' names, and zeros. It holds references, so end it.
+typedef struct mk_shared_images {
+    mk_pool *pool;
+    const char *prefix;
+    MK_ARRAY(mk_image_file) files;
+} mk_shared_images;
+
+void mk_shared_images_end(mk_shared_images *images);
+
 // The scene has been through ops/lower for this format.
 typedef struct mk_write_request {
     mk_output *output;
     const char *name; // of the main file
     bool binary;      // .glb rather than .gltf; binary .x
     bool flatten;
+    mk_shared_images *shared_images; // optional; with them, a .glb holds no image itself
 } mk_write_request;
 
 typedef bool mk_writer(mk_job *job, const mk_write_request *request, const mk_scene *scene);
@@ -49,6 +65,7 @@ uint32_t mk_load_image(mk_job *job, const mk_read_request *request, mk_scene *sc
 // Turns the pictures that glTF does not take into PNG. One that cannot be is kept, with a warning.
 bool mk_convert_images(mk_job *job, mk_scene *scene);
 // Writes the scene's images beside the main file and returns their names. An absent image keeps its own.
-const char **mk_write_images(mk_job *job, mk_pool *pool, mk_output *output, const mk_scene *scene);
+const char **mk_write_images(mk_job *job, mk_pool *pool, const mk_write_request *request,
+                             const mk_scene *scene);
 
 #endif

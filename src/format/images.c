@@ -104,27 +104,3 @@ uint32_t mk_load_image(mk_job *job, const mk_read_request *request, mk_scene *sc
     mk_pool_free(&pool);
     return index;
 }
-
-static const char *file_name_for(mk_job *job, mk_pool *pool, const mk_image *image)
-{
-    const char *extension = mk_image_extension(image);
-    bool has_it = mk_ends_with_ignoring_case(image->name, extension) ||
-                  (strcmp(extension, ".jpg") == 0 && mk_ends_with_ignoring_case(image->name, ".jpeg"));
-    const char *name =
-        mk_format(job, pool, "%s%s", image->name[0] ? image->name : "image", has_it ? "" : extension);
-    return name ? mk_safe_file_name(job, pool, name) : NULL;
-}
-
-const char **mk_write_images(mk_job *job, mk_pool *pool, mk_output *output, const mk_scene *scene)
-{
-    const char **names = MK_NEW(job, pool, const char *, scene->images.count);
-    for (uint32_t i = 0; names && i < scene->images.count; i++) {
-        const mk_image *image = scene->images.items[i];
-        names[i] = file_name_for(job, pool, image);
-        if (names[i] && image->file.size > 0)
-            names[i] = mk_output_put_asset(job, output, names[i], image->file);
-        if (!names[i])
-            return NULL;
-    }
-    return names;
-}

@@ -16,14 +16,14 @@ static mk_scene *frozen_for_obj(mk_job *job, const mk_scene *scene)
 }
 
 bool mk_write_model(mk_job *job, mk_output *output, const char *name, const mk_scene *scene,
-                    const mk_save_options *options)
+                    const mk_save_options *options, mk_shared_images *shared_images)
 {
     const mk_format_row *kind = mk_format_to_write(job, name);
     if (!kind)
         return false;
     mk_write_request request = {output, name,
                                 kind->binary || (kind->takes_save_options && options && options->binary),
-                                options && options->flatten};
+                                options && options->flatten, shared_images};
     if (options && !kind->takes_save_options && (options->binary || options->flatten))
         mk_warn(job, "option-ignored", "--binary and --flatten are for .x files, and are ignored");
     mk_scene *lowered =
@@ -58,7 +58,7 @@ static mk_output *stage(mk_job *job, const mk_scene *scene, const char *folder, 
     if (!kind->holds_double_sided)
         warn_of_lost_back_faces(job, scene);
     mk_output *output = mk_output_begin(job, folder, name);
-    if (output && mk_write_model(job, output, name, scene, &options))
+    if (output && mk_write_model(job, output, name, scene, &options, NULL))
         return output;
     mk_output_end(output);
     return NULL;

@@ -4,8 +4,8 @@
 
 #include "format/format.h"
 
-// Lowers the scene and stages it as `name`, in the format of that extension. `options` may be NULL.
+// Lowers the scene and stages it as `name`, in the format of that extension. The last two may be NULL.
 bool mk_write_model(mk_job *job, mk_output *output, const char *name, const mk_scene *scene,
-                    const mk_save_options *options);
+                    const mk_save_options *options, mk_shared_images *shared_images);
 
 #endif

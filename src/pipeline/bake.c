@@ -127,8 +127,8 @@ static bool write_kit_and_preview(bake *b)
     if (options->no_preview)
         return true;
     b->preview = mk_bake_file_name(b->job, b->plan, &b->site, ".html");
-    mk_preview preview = {options->name,  &b->manifest,           b->source,
-                          b->slot_errors, b->meshes.staged.items, b->meshes.staged.count};
+    mk_preview preview = {options->name,          &b->manifest,           b->source,        b->slot_errors,
+                          b->meshes.staged.items, b->meshes.staged.count, &b->meshes.images};
     return b->preview && mk_preview_write(b->job, b->site.output, b->preview, &preview);
 }
 

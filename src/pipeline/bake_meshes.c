@@ -41,7 +41,9 @@ static const char *stage_mesh(const mesh_writer *w, const char *ending, mk_scene
         return NULL;
     }
     mk_scene *saved = mk_target_mesh(w->job, plan->options, scene);
-    bool ok = saved && mk_write_model(w->job, w->site->output, name, saved, NULL);
+    bool has_several = w->count > 1 || plan->options->lods > 0;
+    bool ok = saved && mk_write_model(w->job, w->site->output, name, saved, NULL,
+                                      has_several ? &w->meshes->images : NULL);
     mk_scene_destroy(saved);
     return ok ? name : NULL;
 }
@@ -166,7 +168,9 @@ bool mk_write_bake_meshes(mk_job *job, const mk_bake_plan *plan, const mk_manife
                      .variants = MK_NEW(job, plan->pool, mk_manifest_variant, count),
                      .endings = MK_NEW(job, plan->pool, const char *, count),
                      .lods = MK_NEW(job, plan->pool, mk_manifest_lod, (size_t)count * levels)};
-    *meshes = (mk_bake_meshes){.variants = w.variants};
+    *meshes =
+        (mk_bake_meshes){.variants = w.variants,
+                         .images = {plan->pool, mk_format(job, plan->pool, "%s.", plan->options->name)}};
     if (mk_job_failed(job))
         return false;
     for (uint32_t v = 0; v < count; v++) {
@@ -184,6 +188,7 @@ bool mk_write_bake_meshes(mk_job *job, const mk_bake_plan *plan, const mk_manife
 
 void mk_bake_meshes_end(mk_bake_meshes *meshes)
 {
+    mk_shared_images_end(&meshes->images);
     for (uint32_t i = 0; i < meshes->staged.count; i++)
         mk_scene_destroy((mk_scene *)meshes->staged.items[i].scene);
 }

@@ -9,6 +9,7 @@
 typedef struct mk_bake_meshes {
     const mk_manifest_variant *variants; // a bake with none has one, with no name or parts
     MK_ARRAY(mk_preview_mesh) staged;    // the main mesh first
+    mk_shared_images images;             // of several meshes; a lone one holds its own
 } mk_bake_meshes;
 
 // The manifest has its textures. End `meshes` even if this fails.

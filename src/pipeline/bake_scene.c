@@ -64,6 +64,8 @@ bool mk_prepare_scene(mk_job *job, mk_pool *pool, mk_scene *scene, const mk_bake
     for (uint32_t s = 0, node; s < options->socket_count; s++)
         if (!mk_find_socket(job, scene, options->sockets[s], &node))
             return false;
+    // The characters of a pack each embed their own copy of one atlas.
+    bool has_several_meshes = options->variant_count > 1 || options->lods > 0;
     return simplify(job, scene, options, outfits) && mk_prepare_sprites(job, pool, scene, options) &&
-           mk_convert_images(job, scene);
+           (!has_several_meshes || mk_scene_merge_images(job, pool, scene)) && mk_convert_images(job, scene);
 }

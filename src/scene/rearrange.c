@@ -277,6 +277,27 @@ bool mk_scene_drop_unused_images(mk_job *job, mk_pool *scratch, mk_scene *scene)
     return true;
 }
 
+bool mk_scene_merge_images(mk_job *job, mk_pool *scratch, mk_scene *scene)
+{
+    uint32_t *first = MK_NEW(job, scratch, uint32_t, scene->images.count);
+    if (!first)
+        return false;
+    for (uint32_t i = 0; i < scene->images.count; i++) {
+        mk_bytes file = scene->images.items[i]->file;
+        for (first[i] = file.size > 0 ? 0 : i; first[i] < i; first[i]++) {
+            mk_bytes earlier = scene->images.items[first[i]]->file;
+            if (earlier.size == file.size && memcmp(earlier.data, file.data, file.size) == 0)
+                break;
+        }
+    }
+    for (uint32_t i = 0; i < scene->materials.count; i++) {
+        mk_texture *textures = scene->materials.items[i].textures;
+        for (int role = 0; role < MK_TEXTURE_ROLES; role++)
+            textures[role].image = renumbered(first, textures[role].image);
+    }
+    return mk_scene_drop_unused_images(job, scratch, scene);
+}
+
 bool mk_scene_drop_unused(mk_job *job, mk_scene *scene)
 {
     mk_pool scratch = mk_pool_make(job);

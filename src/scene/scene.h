@@ -138,6 +138,8 @@ bool mk_scene_keep_instances(mk_job *job, mk_scene *scene, const bool *keep);
 bool mk_scene_drop_unused(mk_job *job, mk_scene *scene);
 // Only the images that no material uses.
 bool mk_scene_drop_unused_images(mk_job *job, mk_pool *scratch, mk_scene *scene);
+// Keeps the first of images with the same bytes, and drops the unused.
+bool mk_scene_merge_images(mk_job *job, mk_pool *scratch, mk_scene *scene);
 // Puts a new node 0 above all the roots.
 bool mk_scene_insert_root(mk_job *job, mk_scene *scene, const char *name, mk_transform rest);
 

@@ -1,12 +1,16 @@
-"""Levels of detail: their errors, their borders, and the order of a baked mesh's triangles."""
+"""Levels of detail: their errors, their borders, their images, and the order of a baked mesh's triangles."""
 
+import base64
+import io
 import json
+import re
 from collections import Counter, deque
 
 import numpy as np
 import pytest
 from bakes import Bake, Model
 from bone_bakes import posed
+from PIL import Image
 from scipy.spatial import KDTree
 
 MANIFEST = "out/it.bake.json"
@@ -113,3 +117,48 @@ def test_triangles_are_ordered_for_the_vertex_cache_unless_they_blend(meshkiln, 
     else:
         assert sorted(ours) == sorted(theirs)
         assert shaded_per_triangle(baked.slots) < 0.8 < 2.5 < shaded_per_triangle(triangles.ravel())
+
+
+def textured(path, picture, name=None):
+    model = Model()
+    image = {"uri": "data:image/png;base64," + base64.b64encode(picture).decode()}
+    texture = model.add("textures", {"source": model.add("images", image | ({"name": name} if name else {}))})
+    material = model.add("materials", {"pbrMetallicRoughness": {"baseColorTexture": {"index": texture}}})
+    points, triangles = ring(0, 48)
+    model.slide(model.mesh(points, triangles, material=material, TEXCOORD_0=points[:, ::2]))
+    return model.save(path)
+
+
+def noise(seed):
+    file = io.BytesIO()
+    Image.fromarray(np.random.default_rng(seed).integers(0, 256, (64, 64, 3), "u1")).save(file, "PNG")
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("flags", [(), ("--target", "godot"), ("--target", "unity")])
+def test_each_image_is_stored_once(meshkiln, tmp_path, flags):
+    pictures = [noise(0), noise(1)]
+    models = [
+        textured(tmp_path / f"{i}.gltf", pictures[i % 2], "my skin" if i < 2 else None) for i in range(3)
+    ]
+    for _ in range(2):
+        meshkiln("bake", *models, "--lods", 2, *flags, "--frames", 2, "--name", "it", "-o", "out")
+    files = [path.read_bytes() for path in (tmp_path / "out").iterdir() if path.is_file()]
+    page = (tmp_path / "out/it.html").read_text()
+    held = [base64.b64decode(block) for block in re.findall(r'"text/base64">([^<]*)<', page)]
+    for picture in pictures:
+        assert sum(file.count(picture) for file in files) == 1
+        assert sum(block.count(picture) for block in held) == 1
+    assert "texture-absent" not in meshkiln("verify", MANIFEST, "--json").stdout
+
+
+def test_a_level_finds_its_image_and_a_lone_mesh_holds_it(meshkiln, tmp_path):
+    picture = noise(0)
+    textured(tmp_path / "m.gltf", picture, "my skin")
+    bake(meshkiln, "m.gltf", "--lods", 1)
+    meshkiln("convert", "out/it.lod1.glb", "-o", "whole.glb")
+    assert picture in (tmp_path / "whole.glb").read_bytes()
+    assert (tmp_path / "out/it.my skin.png").read_bytes() == picture
+    bake(meshkiln, "m.gltf")
+    assert picture in (tmp_path / "out/it.glb").read_bytes()
+    assert not (tmp_path / "out/it.my skin.png").exists()

@@ -182,7 +182,7 @@ static void write_definitions(fbx_emitter *out, const uint32_t *counts)
 
 static bool write_file(fbx_writer *writer, const mk_write_request *request)
 {
-    writer->image_files = mk_write_images(writer->job, writer->pool, request->output, writer->scene);
+    writer->image_files = mk_write_images(writer->job, writer->pool, request, writer->scene);
     if (!writer->image_files || !mk_fbx_plan(writer) || !write_body(writer))
         return false;
     fbx_emitter file = {.bytes = mk_buffer_make(writer->job, writer->pool)};

@@ -196,8 +196,8 @@ bool mk_gltf_write_materials(mk_gltf_writer *writer)
     material_writer materials = {
         .writer = writer, .images = MK_NEW(writer->job, writer->pool, written_image, scene->images.count)};
     writer->uv_sets_needed = MK_NEW(writer->job, writer->pool, uint32_t, scene->materials.count);
-    if (!writer->request->binary)
-        materials.file_names = mk_write_images(writer->job, writer->pool, writer->request->output, scene);
+    if (!writer->request->binary || writer->request->shared_images)
+        materials.file_names = mk_write_images(writer->job, writer->pool, writer->request, scene);
     for (uint32_t i = 0; i < scene->materials.count && !mk_job_failed(writer->job); i++)
         write_material(&materials, i);
     return !mk_job_failed(writer->job);

@@ -89,7 +89,7 @@ static bool write_library(writer *w, const mk_write_request *request)
 {
     const mk_scene *scene = w->scene;
     uint32_t count = scene->materials.count;
-    const char **images = mk_write_images(w->job, &w->pool, request->output, scene);
+    const char **images = mk_write_images(w->job, &w->pool, request, scene);
     const char *stem = mk_path_stem(w->job, &w->pool, request->name);
     const char *file = stem ? line_safe(w, mk_format(w->job, &w->pool, "%s.mtl", stem), "") : NULL;
     w->material_names = MK_NEW(w->job, &w->pool, const char *, (size_t)count + 1);

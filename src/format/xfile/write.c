@@ -111,13 +111,13 @@ static bool fits_a_material(const mk_material *material)
                                        color->scale.y == 1 && color->offset.x == 0 && color->offset.y == 0);
 }
 
-static bool write_materials(mk_x_writer *w, mk_output *output)
+static bool write_materials(mk_x_writer *w, const mk_write_request *request)
 {
     const mk_scene *scene = w->scene;
     uint32_t count = scene->materials.count;
     if (!count)
         return true;
-    const char **images = mk_write_images(w->job, w->pool, output, scene);
+    const char **images = mk_write_images(w->job, w->pool, request, scene);
     w->material_names = MK_NEW(w->job, w->pool, const char *, (size_t)count + 1);
     if (!images || !w->material_names)
         return false;
@@ -276,7 +276,7 @@ static bool write_document(mk_x_writer *w, const mk_write_request *request)
         mk_x_emit_close(&w->emitter);
     }
     hierarchy h;
-    if (mk_job_failed(w->job) || !write_materials(w, request->output) || !link_hierarchy(w, &h) ||
+    if (mk_job_failed(w->job) || !write_materials(w, request) || !link_hierarchy(w, &h) ||
         !write_frames(w, &h) || !write_world_meshes(w, &h))
         return false;
     for (uint32_t i = 0; i < scene->clips.count; i++)

@@ -22,6 +22,7 @@ typedef struct page {
     const mk_preview *preview;
     const mk_output *bake;
     mk_output *remade; // in memory: what the page holds in another form than the bake's
+    mk_shared_images remade_images;
     mk_stream *stream;
     uint64_t size;
     uint32_t block_count;
@@ -115,11 +116,20 @@ static bool put_mesh(page *p, const char *name)
         return put_file(p, p->bake, name);
     for (uint32_t i = 0; i < p->preview->mesh_count; i++) {
         const mk_preview_mesh *mesh = &p->preview->meshes[i];
-        const mk_write_request request = {.output = p->remade, .name = name, .binary = true};
+        const mk_write_request request = {
+            .output = p->remade, .name = name, .binary = true, .shared_images = &p->remade_images};
         if (strcmp(mesh->file, name) == 0)
             return mk_write_gltf(p->job, &request, mesh->scene) && put_file(p, p->remade, name);
     }
     return mk_fail(p->job, MK_ERROR_UNSUPPORTED, "the preview cannot show %s", name);
+}
+
+static bool put_images(page *p, const mk_shared_images *images)
+{
+    for (uint32_t i = 0; i < images->files.count; i++)
+        if (!put_named_block(p, images->files.items[i].name, images->files.items[i].image->file))
+            return false;
+    return true;
 }
 
 // `layout` is the bake's manifest or the thinned one.
@@ -131,6 +141,7 @@ static bool put_files(page *p, const mk_manifest *layout, const mk_output *anima
     mk_append_text(&p->contents, ",\"files\":{");
     for (uint32_t i = 0; ok && i < mesh_count; i++)
         ok = put_mesh(p, meshes[i]);
+    ok = ok && put_images(p, p->preview->images) && put_images(p, &p->remade_images);
     for (int kind = 0; kind < MK_BAKED_KINDS; kind++) {
         const mk_manifest_texture *texture = &layout->textures[kind];
         const mk_output *from = kind >= MK_BAKED_SKIN ? p->bake : animated;
@@ -231,8 +242,11 @@ bool mk_preview_write(mk_job *job, mk_output *output, const char *name, const mk
 {
     page p = {.job = job, .pool = mk_pool_make(job), .preview = preview, .bake = output};
     p.pending = p.contents = mk_buffer_make(job, &p.pool);
+    p.remade_images =
+        (mk_shared_images){.pool = &p.pool, .prefix = mk_format(job, &p.pool, "%s.image.", preview->title)};
     p.remade = mk_output_begin(job, NULL, name);
-    bool ok = p.remade && write_page(&p, output, name);
+    bool ok = p.remade && p.remade_images.prefix && write_page(&p, output, name);
+    mk_shared_images_end(&p.remade_images);
     mk_output_end(p.remade);
     mk_pool_free(&p.pool);
     return ok;

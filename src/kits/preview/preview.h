@@ -3,8 +3,7 @@
 #define MK_KITS_PREVIEW_PREVIEW_H
 
 #include "bake/manifest.h"
-#include "base/output.h"
-#include "scene/scene.h"
+#include "format/format.h"
 
 enum {
     MK_PREVIEW_TEXTURE_BYTES = 40 * 1000 * 1000 // a larger bake is thinned; see thin.h
@@ -24,6 +23,7 @@ typedef struct mk_preview {
     // else.
     const mk_preview_mesh *meshes;
     uint32_t mesh_count;
+    const mk_shared_images *images; // those that the bake's meshes refer to
 } mk_preview;
 
 // Stages the page as `name`. The manifest's meshes and pages are read back from `output`.
