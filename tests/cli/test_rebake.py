@@ -85,6 +85,16 @@ def test_a_setting_that_both_changed_is_backed_up(bake, out):
     assert "_BaseColor: {r: 0.00000" in (out / "m.Skin.mat").read_text()
 
 
+def test_an_edit_in_a_copy_of_an_object_is_not_lost(bake, out):
+    bake("unity")
+    material = out / "m.Skin.mat"
+    text = material.read_text()
+    copy = text[text.index("--- ") :].replace("_BaseColor: {r: 1.00000", "_BaseColor: {r: 0.5")
+    material.write_text(text + copy)
+    assert bake("unity", color=0) == ["file-backed-up"]
+    assert backups(out) == {"m.Skin.mat.~1~": (text + copy).encode()}
+
+
 def test_a_scene_keeps_its_nodes_and_follows_the_textures(bake, out):
     bake("godot", "--no-normals")
     scene, light = out / "m.tscn", '\n[node name="Sun" type="DirectionalLight3D" parent="."]\n'

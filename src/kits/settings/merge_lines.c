@@ -49,10 +49,11 @@ static bool place_ours(merger *m)
     for (uint32_t i = 0; i < m->ours.count;) {
         const mk_setting *ours = &m->ours.items[i];
         uint32_t match = mk_find_setting(&m->theirs, ours->place);
-        const uint32_t *theirs = match == MK_NONE ? NULL : &m->theirs.items[match].value;
-        bool applies = mk_ours_applies(m->judge, ours->name, ours->place, theirs, &ours->value);
-        m->replaces[i] = applies && theirs;
-        if (!applies || theirs) {
+        bool is_shared = match != MK_NONE;
+        bool applies = mk_ours_applies(m->judge, ours->name, ours->place,
+                                       is_shared ? &m->theirs.items[match].value : NULL, &ours->value);
+        m->replaces[i] = applies && is_shared;
+        if (!applies || is_shared) {
             i++;
             continue;
         }
@@ -89,8 +90,12 @@ static void append_all(merger *m)
             dropped_until = MK_MAX(dropped_until, theirs->end);
         else if (i < dropped_until)
             mk_note_overruled(m->judge, theirs->name);
-        if (i >= dropped_until)
-            append_setting(m, match != MK_NONE && m->replaces[match] ? &m->ours.items[match] : theirs);
+        if (i < dropped_until)
+            continue;
+        // Judged afresh, since a node that they copied has the same places as its original.
+        const mk_setting *ours = match == MK_NONE ? theirs : &m->ours.items[match];
+        bool applies = mk_ours_applies(m->judge, theirs->name, theirs->place, &theirs->value, &ours->value);
+        append_setting(m, applies ? ours : theirs);
     }
     append_insertions(m, m->theirs.count);
 }

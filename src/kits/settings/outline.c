@@ -91,7 +91,7 @@ bool mk_outline_settings(mk_job *job, mk_pool *pool, mk_bytes text, mk_outline *
     at += starts_with(at, end, "\xef\xbb\xbf") ? 3 : 0;
     bool is_godot = at < end && *at == '[';
     int leaf_depth = INT32_MAX;
-    for (const char *next = at; at < end; at = next) {
+    for (const char *next; at < end; at = next) {
         next = find(at, end, "\n");
         next += next < end;
         opening line = is_godot ? open_godot_line(at, next) : open_yaml_line(at, next);
