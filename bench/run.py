@@ -215,7 +215,7 @@ class Bench:
             self.table.skip("real pieces", f"{wall} or {bricks} is absent")
             return
         commands = [
-            self.bake(wall, "--no-preview", "--json", *more) for more in ([], ["--pieces", "--mode", "bone"])
+            self.bake(wall, "--no-preview", "--json", *more.split()) for more in ("", "--pieces --mode bone")
         ]
         plain, found = best_of_each(commands, self.out, 11)
         large, small = (json.loads(run.output)["texture_bytes"] for run in (plain, found))
