@@ -115,3 +115,24 @@ bool mk_add_keyed_visibility(mk_job *job, mk_scene *scene, const mk_keyed_nodes 
     mk_pool_free(&pool);
     return done;
 }
+
+bool mk_visibility_curve(mk_job *job, mk_pool *pool, const mk_clip *clip, const mk_visibility_track *track,
+                         mk_curve *curve)
+{
+    float *times = MK_NEW(job, pool, float, track->switch_count + (size_t)1);
+    float *values = MK_NEW(job, pool, float, track->switch_count + (size_t)1);
+    if (!times || !values)
+        return false;
+    uint32_t last = 0;
+    values[0] = track->shown_at_first;
+    for (uint32_t i = 0; i < track->switch_count && track->switches[i] <= clip->duration + MK_FRAME_SLACK;
+         i++) {
+        float time = (float)fmin(track->switches[i], clip->duration), value = 1 - values[last];
+        if (time > times[last] + MK_FRAME_SLACK)
+            times[++last] = time;
+        values[last] = value;
+    }
+    *curve = (mk_curve){
+        .width = 1, .key_count = last + 1, .segment = MK_SEGMENT_STEP, .times = times, .values = values};
+    return true;
+}

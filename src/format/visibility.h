@@ -39,4 +39,8 @@ typedef MK_ARRAY(mk_keyed_node) mk_keyed_nodes; // by ascending clip; of two for
 bool mk_add_keyed_visibility(mk_job *job, mk_scene *scene, const mk_keyed_nodes *keyed,
                              const bool *independent);
 
+// For writers: steps of 1 or 0, at times that ascend strictly from 0 to at most the clip's duration.
+bool mk_visibility_curve(mk_job *job, mk_pool *pool, const mk_clip *clip, const mk_visibility_track *track,
+                         mk_curve *curve);
+
 #endif

@@ -192,7 +192,8 @@ def test_info_says_what_changes(meshkiln, write):
 def test_convert_says_what_it_drops(meshkiln, write, extension):
     write(*effect())
     said = meshkiln("convert", "m.abc", "-o", f"m.{extension}").stderr
-    assert all(loss in said for loss in ("changing topology", "animated colours", "keyed visibility"))
+    assert "changing topology" in said and "animated colours" in said
+    assert ("keyed visibility" in said) == (extension == "x")
     assert meshkiln.json("info", f"m.{extension}")["triangles"] == 5
 
 

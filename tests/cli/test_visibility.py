@@ -1,5 +1,7 @@
 """Keyed visibility in glTF and FBX."""
 
+import abc_files as abc
+import pytest
 from bakes import Model
 from fbx_files import CONSTANT, File, key
 from glb import Glb
@@ -47,3 +49,15 @@ def test_fbx_steps_fades_and_inherits(meshkiln, tmp_path):
         showing(meshkiln, "m.fbx", "#0", 0.2) == showing(meshkiln, "m.fbx", "#0", 0.6) == {"Child", "Apart"}
     )
     assert showing(meshkiln, "m.fbx", "#0", 0.25) == showing(meshkiln, "m.fbx", "#0", 0.5) == {"Apart"}
+
+
+@pytest.mark.parametrize("extension", ["glb", "fbx"])
+def test_convert_keeps_it(meshkiln, tmp_path, extension):
+    """Alembic lets a child show under a hidden parent, which neither format does."""
+    rebel = abc.xform("Rebel", abc.mesh("A")).visible(1, 1, 1, 0)
+    parent = abc.xform("Parent", abc.mesh("B"), rebel).visible(0, 1, 0, 1)
+    abc.save(tmp_path / "m.abc", parent, abc.mesh("Still"))
+    assert "animation-dropped" not in meshkiln("convert", "m.abc", "-o", f"m.{extension}").stderr
+    assert showing(meshkiln, f"m.{extension}") == {"Rebel", "Still"}
+    for time, shown in enumerate([{"Rebel"}, {"Parent", "Rebel"}, {"Rebel"}, {"Parent"}]):
+        assert showing(meshkiln, f"m.{extension}", "m", time) == shown | {"Still"}

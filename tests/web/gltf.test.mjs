@@ -10,7 +10,7 @@ import { MeshoptDecoder, MeshoptEncoder } from "meshoptimizer";
 import { generateTangents } from "mikktspace";
 import { AnimationMixer, LoopOnce, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { build, meshkiln } from "./support/browser.mjs";
+import { build, meshkiln, repository } from "./support/browser.mjs";
 import { gltfErrors } from "./support/validate.mjs";
 
 const scratch = mkdtempSync(path.join(tmpdir(), "meshkiln-gltf-"));
@@ -70,6 +70,10 @@ function randomNumbers(seed) {
 test("the validator finds no error in what we write", async () => {
     const files = ["character.glb", "outfit.glb", "baked/character.glb"];
     meshkiln("bake", at("character.glb"), "--frames", 2, "--uv", 3, "--no-preview", "-o", at("baked"));
+    execFileSync("/usr/bin/python3", ["-B", path.join(repository, "tests/support/effect_files.py"), at("effect.abc")]);
+    meshkiln("convert", at("effect.abc"), "-o", at("blinking.glb"));
+    meshkiln("bake", at("effect.abc"), "--no-preview", "-o", at("baked"));
+    files.push("blinking.glb", "baked/effect.glb");
     for (const seed of range(8)) {
         files.push(`awkward #${seed}.${seed % 2 ? "gltf" : "glb"}`);
         run("tests/write_awkward", at(files.at(-1)), seed + 1, seed < 6 ? AWKWARD_FEATURES : 0);

@@ -4,6 +4,7 @@
 
 #include "eval/keys.h"
 #include "format/fbx/fit.h"
+#include "format/visibility.h"
 
 // Two 16-bit weights of one third, in a float's place.
 #define PLAIN_WEIGHTS 0x0d050d05u
@@ -181,6 +182,39 @@ static bool write_tracks(clip_writer *c, const mk_clip *clip, fbx_id layer)
     return true;
 }
 
+// The keys are those that were last fitted.
+static bool key_visibility(clip_writer *c, fbx_id model, bool shown_at_rest, fbx_id layer)
+{
+    fbx_writer *writer = c->writer;
+    fbx_id id = fbx_new_id(writer);
+    mk_fbx_open_object(writer, FBX_WRITE_CURVE_NODE, id, "Visibility", "");
+    mk_fbx_open(writer->out, "Properties70");
+    mk_fbx_put_scalar(writer->out, "d|Visibility", FBX_TYPE_NUMBER, shown_at_rest);
+    mk_fbx_close(writer->out);
+    mk_fbx_close(writer->out);
+    mk_fbx_connect(writer, id, layer, NULL);
+    mk_fbx_connect(writer, id, model, "Visibility");
+    return write_curve(c, 0, 1, id, "d|Visibility");
+}
+
+// A mesh with a model of its own is hidden at rest if its node is, so both are keyed.
+static bool write_visibility(clip_writer *c, const mk_clip *clip, fbx_id layer)
+{
+    fbx_writer *writer = c->writer;
+    for (uint32_t i = 0; i < clip->visibility_tracks.count; i++) {
+        const mk_visibility_track *track = &clip->visibility_tracks.items[i];
+        const mk_instance *instance = &writer->scene->instances.items[track->instance];
+        fbx_id node = writer->nodes[instance->node].model, own = writer->instances[track->instance].model;
+        mk_curve curve;
+        if (!mk_visibility_curve(writer->job, writer->pool, clip, track, &curve) ||
+            !mk_fbx_fit_curve(writer->job, writer->pool, &curve, &c->keys) ||
+            !key_visibility(c, node, !instance->unseen, layer) ||
+            (own != 0 && own != node && !key_visibility(c, own, !instance->unseen, layer)))
+            return false;
+    }
+    return true;
+}
+
 static const char *clip_name(fbx_writer *writer, uint32_t index)
 {
     return mk_fbx_label(writer, writer->scene->clips.items[index]->name, "Take", index);
@@ -206,7 +240,7 @@ static bool write_clip(clip_writer *c, uint32_t index)
     mk_fbx_open_object(writer, FBX_WRITE_LAYER, layer, name, "");
     mk_fbx_close_parent(writer->out);
     mk_fbx_connect(writer, layer, stack, NULL);
-    return write_tracks(c, clip, layer);
+    return write_tracks(c, clip, layer) && write_visibility(c, clip, layer);
 }
 
 bool mk_fbx_write_clips(fbx_writer *writer)

@@ -224,6 +224,19 @@ uint32_t mk_gltf_add_integers(mk_gltf_writer *writer, mk_gltf_array array, uint3
     return index;
 }
 
+uint32_t mk_gltf_add_flags(mk_gltf_writer *writer, const float *flags, uint32_t count)
+{
+    uint32_t view = 0, index;
+    uint8_t *stored = reserve_view(writer, count, MK_GLTF_PLAIN, &view);
+    for (uint32_t i = 0; stored && i < count; i++)
+        stored[i] = flags[i] != 0;
+    mk_buffer *out =
+        begin_accessor(writer, (mk_gltf_array){.count = count, .width = 1}, MK_GLTF_UINT8, &index);
+    mk_gltf_put_whole(out, "bufferView", view);
+    mk_gltf_end(out, '}');
+    return index;
+}
+
 static uint32_t add_sparse(mk_gltf_writer *writer, const uint32_t *vertices, const mk_vec3 *offsets,
                            uint32_t count, uint32_t total)
 {

@@ -7,7 +7,8 @@
 typedef struct family {
     uint32_t first_child, next_sibling; // MK_NONE ends the list
     uint32_t instance;
-    bool shows; // it or a descendant is not hidden
+    bool shows;  // it or a descendant is not hidden
+    bool blinks; // a clip keys its visibility
 } family;
 
 // One for each node, and a last one whose children are the roots.
@@ -19,7 +20,7 @@ static family *find_families(mk_gltf_writer *writer)
     if (!families)
         return NULL;
     for (size_t i = 0; i <= count; i++)
-        families[i] = (family){MK_NONE, MK_NONE, MK_NONE, false};
+        families[i] = (family){MK_NONE, MK_NONE, MK_NONE, false, false};
     for (uint32_t i = count; i-- > 0;) {
         family *parent = &families[MK_MIN(scene->nodes.items[i].parent, count)];
         families[i].next_sibling = parent->first_child;
@@ -30,6 +31,11 @@ static family *find_families(mk_gltf_writer *writer)
     for (uint32_t i = 0; i < scene->instances.count; i++)
         if (writer->instance_meshes[i] != MK_NONE)
             families[scene->instances.items[i].node].instance = i;
+    for (uint32_t c = 0; c < scene->clips.count; c++) {
+        const mk_clip *clip = scene->clips.items[c];
+        for (uint32_t t = 0; t < clip->visibility_tracks.count; t++)
+            families[scene->instances.items[clip->visibility_tracks.items[t].instance].node].blinks = true;
+    }
     return families;
 }
 
@@ -77,9 +83,11 @@ static bool write_nodes(mk_gltf_writer *writer)
         put_transform(out, &node->rest);
         if (families[i].instance != MK_NONE)
             put_instance(writer, out, families[i].instance);
-        if (!families[i].shows) {
+        if (!families[i].shows || families[i].blinks) {
             mk_gltf_use_extension(writer, "KHR_node_visibility", false);
-            mk_gltf_put_json(out, "extensions", "{\"KHR_node_visibility\":{\"visible\":false}}");
+            mk_gltf_begin(out, "extensions", '{');
+            mk_gltf_put_json(out, "KHR_node_visibility", families[i].shows ? "{}" : "{\"visible\":false}");
+            mk_gltf_end(out, '}');
         }
         mk_gltf_end(out, '}');
     }

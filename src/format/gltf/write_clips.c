@@ -2,6 +2,8 @@
 // tracks of an instance the same keys.
 #include "format/gltf/writer.h"
 
+#include "format/visibility.h"
+
 #include <string.h>
 
 typedef struct clip_writer {
@@ -130,6 +132,37 @@ static void write_morph_tracks(clip_writer *clips, const mk_track *tracks, uint3
     write_channel(clips, instance->node, "weights", &tracks->curve, &out);
 }
 
+static void write_visibility(clip_writer *clips, uint32_t node, const mk_curve *curve)
+{
+    output out;
+    if (!begin_output(clips, curve, 1, &out))
+        return;
+    fill_columns(&out, 0, curve);
+    mk_gltf_use_extension(clips->writer, "KHR_animation_pointer", false);
+    mk_gltf_begin(&clips->samplers, NULL, '{');
+    mk_gltf_put_whole(&clips->samplers, "input", write_times(clips, curve));
+    mk_gltf_put_whole(&clips->samplers, "output",
+                      mk_gltf_add_flags(clips->writer, out.floats, out.key_count));
+    mk_gltf_put_text(&clips->samplers, "interpolation", "STEP");
+    mk_gltf_end(&clips->samplers, '}');
+    mk_gltf_begin(&clips->channels, NULL, '{');
+    mk_appendf(&clips->channels,
+               "\"sampler\":%u,\"target\":{\"path\":\"pointer\",\"extensions\":{\"KHR_animation_pointer\":"
+               "{\"pointer\":\"/nodes/%u/extensions/KHR_node_visibility/visible\"}}}}",
+               clips->count++, node);
+}
+
+static void write_visibility_tracks(clip_writer *clips)
+{
+    mk_gltf_writer *writer = clips->writer;
+    const mk_visibility_track *tracks = clips->clip->visibility_tracks.items;
+    uint32_t count = clips->clip->visibility_tracks.count;
+    mk_curve *curves = MK_NEW(writer->job, writer->pool, mk_curve, count);
+    for (uint32_t i = 0; curves && i < count; i++)
+        if (mk_visibility_curve(writer->job, writer->pool, clips->clip, &tracks[i], &curves[i]))
+            write_visibility(clips, writer->scene->instances.items[tracks[i].instance].node, &curves[i]);
+}
+
 static bool is_written(const mk_gltf_writer *writer, const mk_track *track)
 {
     return track->channel != MK_CHANNEL_MORPH || writer->instance_meshes[track->target] != MK_NONE;
@@ -171,6 +204,7 @@ static void write_clip(mk_gltf_writer *writer, const mk_clip *clip)
     mk_buffer empty = mk_buffer_make(writer->job, writer->pool);
     clip_writer clips = {.writer = writer, .clip = clip, .samplers = empty, .channels = empty};
     write_tracks(&clips);
+    write_visibility_tracks(&clips);
     if (mk_job_failed(writer->job))
         return;
     mk_buffer *out = mk_gltf_begin_item(writer, MK_GLTF_ANIMATIONS, clip->name, NULL);

@@ -65,6 +65,8 @@ uint32_t mk_gltf_add_view(mk_gltf_writer *writer, mk_bytes bytes, mk_gltf_usage 
 uint32_t mk_gltf_add_floats(mk_gltf_writer *writer, mk_gltf_array array);
 // From uint32_t values, in the narrowest type that holds `largest`.
 uint32_t mk_gltf_add_integers(mk_gltf_writer *writer, mk_gltf_array array, uint32_t largest);
+// From floats that are 0 or 1, as bytes.
+uint32_t mk_gltf_add_flags(mk_gltf_writer *writer, const float *flags, uint32_t count);
 // `total` vectors that are zero except at `vertices`. `offsets` may be NULL for none.
 uint32_t mk_gltf_add_offsets(mk_gltf_writer *writer, const mk_shape *shape, const mk_vec3 *offsets,
                              uint32_t total);

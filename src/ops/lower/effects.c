@@ -1,4 +1,4 @@
-// No format that we write has changing meshes, animated colours or keyed visibility.
+// No format that we write has changing meshes or animated colours. Some have keyed visibility.
 #include "ops/lower/steps.h"
 
 static void warn_of_loss(mk_job *job, const mk_scene *scene, const char *what, const char *outcome,
@@ -9,7 +9,7 @@ static void warn_of_loss(mk_job *job, const mk_scene *scene, const char *what, c
                 outcome, mk_instance_name(scene, instance));
 }
 
-mk_scene *mk_without_effects(mk_job *job, const mk_scene *scene)
+mk_scene *mk_without_effects(mk_job *job, const mk_scene *scene, mk_abilities can)
 {
     mk_scene *plain = mk_scene_clone(job, scene);
     uint32_t remade = MK_NONE, colored = MK_NONE, hidden = MK_NONE;
@@ -18,7 +18,7 @@ mk_scene *mk_without_effects(mk_job *job, const mk_scene *scene)
         mk_clip *clip = mk_clip_derive(job, old);
         if (!mk_scene_replace_clip(plain, c, clip))
             return mk_scene_if(false, plain);
-        clip->vertex_tracks.count = clip->visibility_tracks.count = 0;
+        clip->vertex_tracks.count = 0;
         for (uint32_t t = 0; t < old->vertex_tracks.count; t++) {
             mk_vertex_track track = old->vertex_tracks.items[t];
             remade = track.frames->read_mesh ? MK_MIN(remade, track.instance) : remade;
@@ -26,6 +26,9 @@ mk_scene *mk_without_effects(mk_job *job, const mk_scene *scene)
             if (!track.frames->read_mesh && !track.frames->keeps_shape)
                 clip->vertex_tracks.items[clip->vertex_tracks.count++] = track;
         }
+        if (can.visibility)
+            continue;
+        clip->visibility_tracks.count = 0;
         for (uint32_t t = 0; t < old->visibility_tracks.count; t++)
             hidden = MK_MIN(hidden, old->visibility_tracks.items[t].instance);
     }
@@ -33,4 +36,62 @@ mk_scene *mk_without_effects(mk_job *job, const mk_scene *scene)
     warn_of_loss(job, scene, "animated colours", "the first ones stay", colored);
     warn_of_loss(job, scene, "keyed visibility", "meshes always show", hidden);
     return plain;
+}
+
+// A hidden node that no clip keys would be drawn when it is read back, so the first clip keys it.
+static bool key_unseen(void *state, uint32_t index, const mk_clip *old, mk_clip *clip)
+{
+    (void)old;
+    const mk_lowerer *lowerer = state;
+    const mk_scene *scene = lowerer->scene;
+    bool *tracked = index == 0 ? MK_NEW(lowerer->job, lowerer->pool, bool, scene->instances.count) : NULL;
+    for (uint32_t t = 0; tracked && t < clip->visibility_tracks.count; t++)
+        tracked[clip->visibility_tracks.items[t].instance] = true;
+    for (uint32_t i = 0; tracked && i < scene->instances.count; i++)
+        if (scene->instances.items[i].unseen && !tracked[i] &&
+            !MK_PUSH(lowerer->job, &clip->shared.pool, &clip->visibility_tracks,
+                     (mk_visibility_track){.instance = i}))
+            return false;
+    return !mk_job_failed(lowerer->job);
+}
+
+// Files hide a node with all that is on and under it.
+static bool isolate(mk_lowerer *lowerer, mk_instance *instance, bool shares_node)
+{
+    mk_scene *scene = lowerer->scene;
+    if (shares_node || scene->nodes.items[instance->node].is_bone)
+        instance->node =
+            mk_lower_add_node(lowerer, instance->node, "", instance->node, mk_transform_identity());
+    if (instance->node == MK_NONE)
+        return false;
+    mk_node *nodes = scene->nodes.items, *own = &nodes[instance->node];
+    own->is_bone = false;
+    own->hidden = instance->unseen;
+    for (uint32_t above = own->parent; above != MK_NONE && nodes[above].hidden; above = nodes[above].parent)
+        nodes[above].hidden = false;
+    return true;
+}
+
+bool mk_lower_visibility(mk_lowerer *lowerer)
+{
+    mk_scene *scene = lowerer->scene;
+    uint32_t *loads =
+        MK_NEW(lowerer->job, lowerer->pool, uint32_t, scene->nodes.count); // instances and children
+    bool *keyed = MK_NEW(lowerer->job, lowerer->pool, bool, scene->instances.count);
+    if (!loads || !keyed || !mk_lower_edit_clips(lowerer, key_unseen, lowerer))
+        return false;
+    for (uint32_t i = 0; i < scene->nodes.count; i++)
+        if (scene->nodes.items[i].parent != MK_NONE)
+            loads[scene->nodes.items[i].parent]++;
+    for (uint32_t i = 0; i < scene->instances.count; i++)
+        loads[scene->instances.items[i].node]++;
+    for (uint32_t c = 0; c < scene->clips.count; c++)
+        for (uint32_t t = 0; t < scene->clips.items[c]->visibility_tracks.count; t++)
+            keyed[scene->clips.items[c]->visibility_tracks.items[t].instance] = true;
+    for (uint32_t i = 0; i < scene->instances.count; i++) {
+        mk_instance *instance = &scene->instances.items[i];
+        if (keyed[i] && !isolate(lowerer, instance, loads[instance->node] > 1))
+            return false;
+    }
+    return true;
 }

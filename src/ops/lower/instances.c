@@ -4,9 +4,8 @@
 
 #include <string.h>
 
-// Named after `like`, plus a suffix, and hidden if that is.
-static uint32_t add_node(mk_lowerer *lowerer, uint32_t like, const char *suffix, uint32_t parent,
-                         mk_transform rest)
+uint32_t mk_lower_add_node(mk_lowerer *lowerer, uint32_t like, const char *suffix, uint32_t parent,
+                           mk_transform rest)
 {
     mk_scene *scene = lowerer->scene;
     mk_node node = scene->nodes.items[like];
@@ -63,7 +62,8 @@ static bool lower_unweighted(mk_lowerer *lowerer, mk_instance *instance)
         return false;
     skin.joints = memcpy(joints, skin.joints, added * sizeof *joints);
     skin.inverse_binds = memcpy(binds, skin.inverse_binds, added * sizeof *binds);
-    joints[added] = add_node(lowerer, instance->node, "_unweighted", instance->node, mk_transform_identity());
+    joints[added] =
+        mk_lower_add_node(lowerer, instance->node, "_unweighted", instance->node, mk_transform_identity());
     binds[added] = instance->offset;
     instance->skin = scene->skins.count;
     mk_mesh *mesh = mk_mesh_derive(job, old);
@@ -91,7 +91,7 @@ static bool lower_offsets(mk_lowerer *lowerer)
                 : carried[instance->node] == 1 && mk_affine_near(&instance->offset, &MK_AFFINE_IDENTITY, 0);
         if (fits)
             continue;
-        instance->node = add_node(lowerer, instance->node, "", instance->node, offset);
+        instance->node = mk_lower_add_node(lowerer, instance->node, "", instance->node, offset);
         instance->offset = MK_AFFINE_IDENTITY;
         if (instance->node == MK_NONE)
             return false;
@@ -111,7 +111,7 @@ static bool make_joints_distinct(mk_lowerer *lowerer, uint32_t index, uint32_t *
     for (uint32_t i = 0; i < skin->joint_count; i++) {
         uint32_t node = joints[i];
         if (listed_by[node] == index + 1)
-            joints[i] = add_node(lowerer, node, "_twin", node, mk_transform_identity());
+            joints[i] = mk_lower_add_node(lowerer, node, "_twin", node, mk_transform_identity());
         listed_by[node] = index + 1;
     }
     skin->joints = joints;

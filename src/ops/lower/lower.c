@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const mk_abilities abilities[] = {
-    [MK_LOWER_FOR_GLTF] = {.cubic_keys = true, .morphs = true},
+    [MK_LOWER_FOR_GLTF] = {.cubic_keys = true, .morphs = true, .visibility = true},
     [MK_LOWER_FOR_FBX] = {.cubic_keys = true,
                           .instance_offsets = true,
                           .loose_skins = true,
@@ -16,7 +16,8 @@ static const mk_abilities abilities[] = {
                           .derived_normals = true,
                           .in_betweens = true,
                           .separate_morph_keys = true,
-                          .dual_quaternions = true},
+                          .dual_quaternions = true,
+                          .visibility = true},
     [MK_LOWER_FOR_XFILE] = {.shear = true, .instance_offsets = true, .loose_skins = true},
 };
 
@@ -172,10 +173,15 @@ static bool run_steps(mk_lowerer *lowerer)
         bool (*run)(mk_lowerer *lowerer);
         bool needed;
     } steps[] = {
-        {mk_lower_curves, true},          {mk_lower_morph_normals, can.morphs && !can.derived_normals},
-        {mk_lower_deformers, can.morphs}, {mk_lower_in_betweens, can.morphs && !can.in_betweens},
-        {mk_lower_inheritance, true},     {mk_lower_instances, true},
-        {mk_lower_shear, !can.shear},     {mk_lower_morph_keys, can.morphs && !can.separate_morph_keys},
+        {mk_lower_curves, true},
+        {mk_lower_morph_normals, can.morphs && !can.derived_normals},
+        {mk_lower_deformers, can.morphs},
+        {mk_lower_in_betweens, can.morphs && !can.in_betweens},
+        {mk_lower_inheritance, true},
+        {mk_lower_instances, true},
+        {mk_lower_shear, !can.shear},
+        {mk_lower_morph_keys, can.morphs && !can.separate_morph_keys},
+        {mk_lower_visibility, can.visibility},
     };
     for (size_t i = 0; i < MK_COUNT(steps); i++)
         if (steps[i].needed && !steps[i].run(lowerer))
@@ -186,7 +192,7 @@ static bool run_steps(mk_lowerer *lowerer)
 mk_scene *mk_lower(mk_job *job, const mk_scene *scene, mk_lowering lowering)
 {
     mk_pool pool = mk_pool_make(job);
-    mk_scene *source = mk_without_effects(job, scene);
+    mk_scene *source = mk_without_effects(job, scene, abilities[lowering]);
     mk_lowerer lowerer = {
         job, &pool, abilities[lowering], source, source ? mk_scene_clone(job, source) : NULL, 0};
     bool ok = lowerer.scene && run_steps(&lowerer);

@@ -16,6 +16,7 @@ typedef struct mk_abilities {
     bool in_betweens;
     bool separate_morph_keys; // each morph of an instance has keys of its own
     bool dual_quaternions;
+    bool visibility; // keyed, on nodes
 } mk_abilities;
 
 typedef struct mk_lowerer {
@@ -28,7 +29,7 @@ typedef struct mk_lowerer {
 } mk_lowerer;
 
 // This makes the source of the rest.
-mk_scene *mk_without_effects(mk_job *job, const mk_scene *scene);
+mk_scene *mk_without_effects(mk_job *job, const mk_scene *scene, mk_abilities can);
 bool mk_lower_curves(mk_lowerer *lowerer);
 bool mk_lower_morph_normals(mk_lowerer *lowerer);
 bool mk_lower_deformers(mk_lowerer *lowerer);
@@ -37,6 +38,7 @@ bool mk_lower_inheritance(mk_lowerer *lowerer);
 bool mk_lower_instances(mk_lowerer *lowerer);
 bool mk_lower_shear(mk_lowerer *lowerer);
 bool mk_lower_morph_keys(mk_lowerer *lowerer);
+bool mk_lower_visibility(mk_lowerer *lowerer);
 
 // Replaces each clip with an edited copy. `clip` starts as a copy of clip `index`, which is `old`.
 typedef bool mk_clip_edit(void *state, uint32_t index, const mk_clip *old, mk_clip *clip);
@@ -55,6 +57,9 @@ bool mk_lower_resample(mk_lowerer *lowerer, mk_clip *clip, mk_signal signal, con
 // Whether no key differs from `value` by more than rounding.
 bool mk_lower_curve_holds(const mk_curve *curve, const void *value);
 
+// A node named after `like`, plus a suffix, and hidden if that is.
+uint32_t mk_lower_add_node(mk_lowerer *lowerer, uint32_t like, const char *suffix, uint32_t parent,
+                           mk_transform rest);
 // Puts a chain of `helpers[n]` identity nodes between each node and its parent, named after the node and
 // `role`. Returns each node's new index; its helpers come just before it.
 const uint32_t *mk_lower_insert_helpers(mk_lowerer *lowerer, const uint8_t *helpers, const char *role);
