@@ -23,11 +23,13 @@ all:
 
 demo:
 	@scripts/install-dependencies build
-	$(call build,build,,meshkiln make_character)
+	$(call build,build,,meshkiln make_character make_effect)
 	mkdir -p build/demo/model
 	build/demo/make_character build/demo/model
 	build/meshkiln bake build/demo/model/character.glb --wear build/demo/model/outfit.glb --max-error 0.1% \
 	    -o build/demo/bake
+	build/demo/make_effect build/demo/effect
+	@echo "An effect, with a fluid and sparks: $(CURDIR)/build/demo/effect/geyser.html"
 	@echo "Open this page in a browser: $(CURDIR)/build/demo/bake/character.html"
 
 test:

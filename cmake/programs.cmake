@@ -1,4 +1,4 @@
-# The examples, the demo's model maker and the benchmarks. Without the tests, each is built only on request.
+# The examples, the demo's makers and the benchmarks. Without the tests, each is built only on request.
 function(meshkiln_program folder name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE meshkiln::static m)
@@ -18,6 +18,9 @@ endforeach()
 file(GLOB demo_sources CONFIGURE_DEPENDS demo/*.c)
 if(demo_sources)
   meshkiln_program(demo make_character ${demo_sources})
+  file(GLOB effect_sources CONFIGURE_DEPENDS demo/effect/*.c)
+  meshkiln_program(demo make_effect ${effect_sources} demo/sweep.c demo/design.c)
+  target_include_directories(make_effect PRIVATE demo)
 endif()
 
 add_custom_target(benchmarks)
