@@ -108,8 +108,14 @@ function connectCrowd(player, { manifest }) {
  * @param {Player} player
  * @param {Payload} payload
  */
-function connectParts(player, { manifest: { parts = [], slots } }) {
-    const hidden = new Uint8Array(slots);
+function connectParts(player, { manifest: { parts: ordinary = [], slots, effects } }) {
+    const [corners, particles] = [effects?.remesh?.slots ?? 0, effects?.sprite?.slots ?? 0];
+    const parts = [
+        ...ordinary,
+        ...(corners ? [{ name: "Changing topology", slots: [[slots, corners]] }] : []),
+        ...(particles ? [{ name: "Particles", slots: [[slots + corners, particles]] }] : []),
+    ];
+    const hidden = new Uint8Array(slots + corners + particles);
     listParts(parts);
     onInput("parts", (input) => {
         for (const [first, count] of parts[Number(input.value)].slots) {
@@ -125,7 +131,7 @@ function connectParts(player, { manifest: { parts = [], slots } }) {
  */
 function connectViews(player, payload) {
     const errorView = /** @type {HTMLInputElement} */ (document.querySelector("#views [value='error']"));
-    errorView.disabled = !payload.slotErrors;
+    errorView.disabled = !payload.slotErrors?.length;
     onInput("views", ({ value }) => {
         player.view = value;
         byId("legend").hidden = value !== "error";

@@ -47,7 +47,7 @@ function thumbnail({ width, height, layers, lowLayer, texels }) {
  * @param {number} page
  */
 function pageHeight(manifest, { name, height }, page) {
-    if (name === "skin") return height;
+    if (name === "skin" || name === "effects") return height;
     const [first, size] = [page * manifest.frames_per_page, manifest.frames_per_page];
     const here = manifest.clips.filter((clip) => clip.first_frame < first + size);
     const end = here.reduce((frame, clip) => Math.max(frame, clip.first_frame + clip.frame_count), 0);
@@ -99,7 +99,7 @@ export function showGallery({ manifest, contents }, { arrays }, images) {
         const lines = pages.flatMap((files, page) =>
             files.map((file) => fileLine(file, array.width, heights[page], contents.file_bytes[file])),
         );
-        const isResidue = manifest.bones && array.name !== "bone" && array.name !== "skin";
+        const isResidue = manifest.bones && !["bone", "skin", "effects"].includes(array.name);
         return card(
             isResidue ? `${array.name} residue` : array.name,
             `${precision} · ${bytesText(gpuBytes)} on the GPU`,

@@ -11,11 +11,13 @@ const OPEN_NODES = 400;
  * @param {number} triangles
  */
 export function listFacts({ contents, manifest }, triangles) {
-    const { clips, textures, bones } = manifest;
+    const { clips, textures, bones, effects } = manifest;
+    const precision = (textures.bone ?? textures.position)?.precision;
     const worst = clips.reduce((error, clip) => Math.max(error, clip.max_error ?? NaN), 0);
     const facts = {
         Triangles: countText(triangles),
-        [bones ? "Bones" : "Slots"]: countText(bones?.count ?? manifest.slots),
+        ...(manifest.slots && { [bones ? "Bones" : "Slots"]: countText(bones?.count ?? manifest.slots) }),
+        ...(effects?.sprite && { Particles: countText(effects.sprite.slots) }),
         Frames: countText(clips.reduce((sum, clip) => sum + clip.frame_count, 0)),
         "GPU memory": bytesText(manifest.texture_bytes),
         "Worst error": Number.isNaN(worst) ? "not measured" : lengthText(worst),
@@ -23,8 +25,9 @@ export function listFacts({ contents, manifest }, triangles) {
     };
     document.title = `${contents.title} · meshkiln`;
     byId("title").textContent = contents.title;
-    byId("summary").textContent =
-        `${manifest.mode} bake · ${(textures.bone ?? textures.position).precision} · ${manifest.target}`;
+    byId("summary").textContent = [`${manifest.mode} bake`, precision, manifest.target]
+        .filter(Boolean)
+        .join(" · ");
     byId("legend-top").textContent = lengthText(contents.largest_error);
     fill(
         byId("facts"),

@@ -6,6 +6,9 @@ import { VERTEX_INPUTS } from "./shaders.js";
 
 /** @typedef {import("./glb.js").Attribute} Attribute */
 
+/** In the order of drawing. Particles are not sorted, so those that blend must not hide each other. */
+const [OPAQUE, BLENDED, FAINT_PARTICLES] = [0, 1, 2];
+
 /** @param {Attribute} lookup */
 function slotsOf({ values }) {
     return new Uint32Array(values.length / 2).map(
@@ -43,7 +46,7 @@ export class Model {
         this.#draws = glb
             .primitives()
             .map((primitive) => this.#prepare(primitive, materials.get(primitive.material)));
-        this.#draws.sort((a, b) => Number(a.material.blended) - Number(b.material.blended));
+        this.#draws.sort((a, b) => a.layer - b.layer);
         this.showSlots(() => true);
     }
 
@@ -92,7 +95,10 @@ export class Model {
             gl.vertexAttribDivisor(location, 1);
         });
         gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
-        return { layout, material, indices, slots, count: 0 };
+        const { slots: ordinary, effects } = this.#payload.manifest;
+        const isParticle = slots[indices[0]] >= ordinary + (effects?.remesh?.slots ?? 0);
+        const layer = material.blended ? (isParticle ? FAINT_PARTICLES : BLENDED) : OPAQUE;
+        return { layout, material, indices, slots, layer, count: 0 };
     }
 
     /**
@@ -127,11 +133,13 @@ export class Model {
     draw(program, instances) {
         const gl = this.#gl;
         gl.vertexAttrib4f(VERTEX_INPUTS.indexOf("colour"), 1, 1, 1, 1);
-        for (const { layout, material, count } of this.#draws) {
+        for (const { layout, material, layer, count } of this.#draws) {
             program.use(material.uniforms);
             gl[material.doubleSided ? "disable" : "enable"](gl.CULL_FACE);
+            gl.depthMask(layer !== FAINT_PARTICLES);
             gl.bindVertexArray(layout);
             gl.drawElementsInstanced(gl.TRIANGLES, count, gl.UNSIGNED_INT, 0, instances);
         }
+        gl.depthMask(true);
     }
 }

@@ -97,7 +97,7 @@ export class Renderer {
      * @param {Decoder} decoder
      * @param {Shot} shot
      */
-    #castShadows(decoder, { shadowed, groups }) {
+    #castShadows(decoder, { shadowed, groups, viewProjection }) {
         if (!shadowed) return { shadow_map: this.#shadowMap, shadow_texel: 0 };
         const { gl } = this;
         const matrix = lightMatrix(TOWARDS_SUN, shadowed.centre, shadowed.radius);
@@ -105,7 +105,7 @@ export class Renderer {
         gl.viewport(0, 0, SHADOW_MAP_SIZE, SHADOW_MAP_SIZE);
         gl.clear(gl.DEPTH_BUFFER_BIT);
         gl.enable(gl.DEPTH_TEST);
-        decoder.shadow.use({ ...decoder.uniforms, view_projection: matrix });
+        decoder.shadow.use({ ...decoder.uniforms, view_projection: matrix, viewer: viewProjection });
         for (const { model, count } of groups) model.draw(decoder.shadow, count);
         return {
             shadow_map: this.#shadowMap,
@@ -136,7 +136,8 @@ export class Renderer {
 
         gl.enable(gl.DEPTH_TEST);
         const shading = SHADINGS.indexOf(shot.shading);
-        decoder.colour.use({ ...common, ...decoder.uniforms, shading, eye: shot.eye, sun: TOWARDS_SUN });
+        const view = { viewer: shot.viewProjection, eye: shot.eye, sun: TOWARDS_SUN };
+        decoder.colour.use({ ...common, ...decoder.uniforms, ...view, shading });
         for (const { model, count } of shot.groups) model.draw(decoder.colour, count);
 
         if (!shot.lines.length) return;

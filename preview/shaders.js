@@ -1,17 +1,5 @@
 // The preview's own shaders. The decoding in front of them is the core that every engine gets.
 
-/** What a batch's instances give the vertex shader besides their matrices, and how it uses them. */
-const INSTANCE_GLSL = `
-in vec4 meshkiln_playing; // a cursor, and the share of the next one
-in vec4 meshkiln_fading;
-
-void meshkiln_animate(vec2 lookup, inout vec3 p, inout vec3 n, inout vec3 t)
-{
-    int slot = meshkiln_slot(lookup);
-    meshkiln_cross_fade(slot, meshkiln_playing.xyz, meshkiln_fading.xyz, meshkiln_playing.w, p, n, t);
-}
-`;
-
 const PRELUDE = `#version 300 es
 precision highp float;
 precision highp int;
@@ -24,13 +12,13 @@ export const SHADINGS = ["shaded", "normals", "error"];
 
 /** @param {string} decoder */
 export function modelVertexShader(decoder) {
-    let location = 12;
-    const instance = INSTANCE_GLSL.replace(/^in /gm, () => `layout(location = ${location++}) in `);
     return `${PRELUDE}${decoder}
-${instance}
 ${VERTEX_INPUTS.map((name, i) => `layout(location = ${i}) in vec4 ${name};`).join("\n")}
 layout(location = 8) in mat4 placement;
+layout(location = 12) in vec4 playing; // a cursor, and the share of the next one
+layout(location = 13) in vec4 fading;
 uniform mat4 view_projection;
+uniform mat4 viewer; // the camera's, even while shadows are drawn. Its first rows are the screen's right and up
 uniform mat3 to_bake, from_bake;
 out vec3 v_position, v_normal;
 out vec4 v_tangent, v_colour, v_uv;
@@ -39,14 +27,18 @@ out float v_heat;
 void main()
 {
     vec3 p = to_bake * position.xyz, n = to_bake * normal.xyz, t = to_bake * tangent.xyz;
-    meshkiln_animate(lookup.xy, p, n, t);
-    mat3 to_world = mat3(placement) * from_bake;
+    int slot = meshkiln_slot(lookup.xy);
+    mat3 to_world = mat3(placement) * from_bake, screen = transpose(mat3(viewer) * to_world);
+    vec2 uv = uv_a.xy;
+    v_colour = colour;
+    meshkiln_turn_card(slot, screen[0], screen[1], p, n, t);
+    meshkiln_cross_fade(slot, playing.xyz, fading.xyz, playing.w, p, n, t);
+    meshkiln_shade(slot, playing.xyz, fading.xyz, playing.w, v_colour, uv);
     v_position = to_world * p + placement[3].xyz;
     v_normal = meshkiln_unit(to_world * n, vec3(0.0));
     v_tangent = vec4(meshkiln_unit(to_world * t, vec3(0.0)), tangent.w);
-    v_colour = colour;
-    v_uv = vec4(uv_a.xy, uv_b.xy);
-    v_heat = heat.x;
+    v_uv = vec4(uv, uv_b.xy);
+    v_heat = slot < MESHKILN_SLOTS ? heat.x : -1.0;
     gl_Position = view_projection * vec4(v_position, 1.0);
 }`;
 }
@@ -144,9 +136,10 @@ vec3 lit(vec3 albedo, vec3 n, vec3 v)
         + emissive_factor * emissive_texel().rgb;
 }
 
-// The stops of the legend in style.css.
+// The stops of the legend in style.css. Corners and particles have no error of their own, and are grey.
 vec3 heat_colour(float heat)
 {
+    if (heat < -0.5) return vec3(0.5);
     vec3 colour = mix(vec3(0.17, 0.23, 0.56), vec3(0.12, 0.66, 0.72), clamp(3.0 * heat, 0.0, 1.0));
     colour = mix(colour, vec3(0.96, 0.88, 0.27), clamp(3.0 * heat - 1.0, 0.0, 1.0));
     return mix(colour, vec3(0.91, 0.2, 0.12), clamp(3.0 * heat - 2.0, 0.0, 1.0));

@@ -1,11 +1,12 @@
 // The preview page, opened from disk and worked through its controls.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { after, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { meshkiln, openBrowser } from "./support/browser.mjs";
+import { meshkiln, openBrowser, repository } from "./support/browser.mjs";
 import { writeFigure } from "./support/figure.mjs";
 import { countDifferences, countPixels, decodePicture, meanColumn } from "./support/pictures.mjs";
 
@@ -248,6 +249,46 @@ test("a large bake is thinned, and plays whole from its own files", async () => 
     );
     await page.waitForSelector("#thinned", { state: "hidden" });
     assertSame(await stage("whole"), thinned);
+});
+
+describe("an effect", () => {
+    const isSpark = (red, green, blue) => red > 240 && blue < 40;
+    const isSplash = (red, green, blue) => blue > 1.6 * red && blue > 170;
+    const isLamp = (...rgb) => Math.min(...rgb) > 170;
+
+    async function openEffect(...parts) {
+        const [script, source] = [path.join(repository, "tests/support/effect_files.py"), path.join(scratch, "e.abc")];
+        execFileSync("/usr/bin/python3", ["-B", script, source, ...parts]);
+        meshkiln("view", source, "-o", path.join(scratch, "effect.html"));
+        await open(path.join(scratch, "effect.html"));
+    }
+
+    test("shows what is there at each time, in its colours", async () => {
+        await openEffect();
+        const seenAt = async (time) => {
+            await slide("#scrub", time);
+            const picture = await stage(`effect ${time}`);
+            return [isSpark, isSplash, isLamp].map((is) => countPixels(picture, is) > 20);
+        };
+        assert.deepEqual(await seenAt(0), [false, false, true]);
+        assert.deepEqual(await seenAt(0.5), [true, true, false]);
+        await choose("#parts", "Particles");
+        assert.deepEqual(await seenAt(0.8), [false, true, true]);
+    });
+
+    test("of particles alone has cards that face the viewer, and one texture", async () => {
+        await openEffect("sparks");
+        await slide("#scrub", 0.125);
+        const before = countPixels(await stage("cards"), isSpark);
+        await page.mouse.move(100, 200);
+        await page.mouse.down();
+        await page.mouse.move(300, 200);
+        await page.mouse.up();
+        const turned = countPixels(await stage("cards turned"), isSpark);
+        assert.ok(before > 200 && Math.abs(turned / before - 1) < 0.4, `${before}, then ${turned}`);
+        await choose("#views", "Textures");
+        assert.match(await text("#textures"), /^effects8bit.*13 × 13/);
+    });
 });
 
 test("names stay text", async () => {

@@ -85,7 +85,7 @@ static bool add_copies(builder *b, const pattern *p)
         vertices[v] = p->first_slot + (p->slot_each ? v : v / each);
     }
     uint32_t index = mk_scene_push_mesh(job, b->still, mk_mesh_finished(job, mesh));
-    uint32_t node = mk_scene_push_node(job, b->still, "", MK_NONE, mk_transform_identity());
+    uint32_t node = mk_scene_push_node(job, b->still, p->mesh->name, MK_NONE, mk_transform_identity());
     uint32_t instance = mk_job_failed(job) ? MK_NONE : mk_scene_push_instance(job, b->still, node, index);
     if (instance == MK_NONE)
         return false;
@@ -126,12 +126,22 @@ double mk_count_effect_triangles(const mk_effects *effects)
     return count;
 }
 
+// The baked mesh has tangents only if every part does.
+static bool others_have_tangents(const mk_effect_source *source, const mk_scene *still)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < still->instances.count; i++)
+        found |= mk_instance_mesh(still, i)->tangents != NULL;
+    for (uint32_t i = 0; i < source->shapes.count; i++)
+        found |= mk_instance_mesh(&source->scene, source->shapes.items[i])->tangents != NULL;
+    return found;
+}
+
 bool mk_add_effect_meshes(mk_job *job, mk_pool *pool, const mk_bake_plan *plan, mk_scene *still,
                           const uint32_t *const **slots)
 {
     const mk_effect_source *source = plan->effects->source;
-    // The baked mesh has tangents only if every part does.
-    builder b = {job, pool, still, plan->slots.count > 0 || plan->options->tangents, {0}};
+    builder b = {job, pool, still, plan->options->tangents || others_have_tangents(source, still), {0}};
     for (uint32_t run = 0, first = plan->slots.count; run < source->materials.count; run++) {
         uint32_t count = mk_run_slots(plan->effects, run);
         if (!add_run(&b, source, run, first, count))
