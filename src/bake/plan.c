@@ -7,14 +7,20 @@
 #include "bake/root_motion.h"
 #include "bake/timeline.h"
 
-static bool find_effects(mk_job *job, mk_scene *scene, mk_bake_plan *plan)
+// `open_clips` is NULL if the frames are final, and otherwise the plan's own.
+static bool find_effects(mk_job *job, mk_scene *scene, mk_manifest_clip *open_clips, mk_bake_plan *plan)
 {
     mk_effect_source *source =
         mk_take_effects(job, plan->pool, scene, plan->options, plan->clips, plan->clip_count);
     if (!source || source->list_count == 0)
         return source != NULL;
-    plan->effects = mk_survey_effects(job, plan, source);
-    return plan->effects && mk_blend_fading_parts(job, plan->effects, source, scene);
+    mk_effects *effects = mk_survey_effects(job, plan, source);
+    plan->effects = effects =
+        effects && open_clips ? mk_thin_effects(job, plan, open_clips, effects) : effects;
+    if (!effects)
+        return false;
+    mk_guess_width(job, effects, source);
+    return mk_blend_fading_parts(job, effects, source, scene);
 }
 
 static bool assign_slots(mk_job *job, mk_bake_plan *plan)
@@ -81,7 +87,8 @@ static bool begin_sampling(mk_job *job, mk_bake_plan *plan)
 }
 
 static mk_bake_plan *make_plan(mk_job *job, mk_pool *pool, const mk_bake_settings *settings, mk_scene *scene,
-                               const mk_manifest_clip *clips, uint32_t clip_count)
+                               const mk_manifest_clip *clips, uint32_t clip_count,
+                               mk_manifest_clip *open_clips)
 {
     mk_bake_plan *plan = MK_NEW(job, pool, mk_bake_plan, 1);
     if (!plan)
@@ -94,9 +101,9 @@ static mk_bake_plan *make_plan(mk_job *job, mk_pool *pool, const mk_bake_setting
                            .clips = clips,
                            .clip_count = clip_count,
                            .frame_count = mk_total_frames(clips, clip_count)};
-    bool ok = mk_complete_meshes(job, pool, scene, plan->options) && find_effects(job, scene, plan) &&
-              assign_slots(job, plan) && mk_find_root_motion(job, plan, &plan->root_motion) &&
-              begin_sampling(job, plan);
+    bool ok = mk_complete_meshes(job, pool, scene, plan->options) &&
+              find_effects(job, scene, open_clips, plan) && assign_slots(job, plan) &&
+              mk_find_root_motion(job, plan, &plan->root_motion) && begin_sampling(job, plan);
     return ok ? plan : NULL;
 }
 
@@ -105,14 +112,14 @@ const mk_bake_plan *mk_plan_bake(mk_job *job, mk_pool *pool, const mk_bake_setti
 {
     uint32_t count = 0;
     mk_manifest_clip *clips = mk_cut_clips(job, pool, scene, &settings->options, &count);
-    const mk_bake_plan *plan = clips ? make_plan(job, pool, settings, scene, clips, count) : NULL;
+    const mk_bake_plan *plan = clips ? make_plan(job, pool, settings, scene, clips, count, clips) : NULL;
     return plan && mk_find_loops(job, plan, clips) && mk_warn_of_turned_parts(job, plan) ? plan : NULL;
 }
 
 const mk_bake_plan *mk_plan_again(mk_job *job, mk_pool *pool, const mk_bake_settings *settings,
                                   mk_scene *scene, const mk_manifest *manifest)
 {
-    return make_plan(job, pool, settings, scene, manifest->clips, manifest->clip_count);
+    return make_plan(job, pool, settings, scene, manifest->clips, manifest->clip_count, NULL);
 }
 
 mk_bake_plan mk_plan_with_clips(const mk_bake_plan *plan, const mk_manifest_clip *clips)

@@ -67,6 +67,28 @@ def test_each_effect_finds_its_layout(bake, parts, mode, words):
     assert not manifest["clips"][0]["loop"]
 
 
+def test_a_plain_effect_gets_no_warning(meshkiln, tmp_path):
+    save(tmp_path / "e.abc", *(part() for part in PARTS.values()))
+    assert "warning" not in meshkiln("bake", "e.abc", "-o", "out").stderr
+
+
+def test_an_obj_sequence_that_changes_and_empties(meshkiln, pose, tmp_path):
+    points = "v 0 0 {0}\nv 1 0 {0}\nv 1 1 {0}\nv 0 1 {0}\n"
+    for number, faces in enumerate(["", "f 1 2 3", "f 1 2 3 4", "", "f 2 3 4"]):
+        (tmp_path / f"drop_{number}.obj").write_text(points.format(number) * bool(faces) + faces + "\n")
+    meshkiln("bake", "drop_#.obj", "-o", "out")
+    meshkiln("verify", "out/drop.bake.json")
+    for frame, corners in enumerate([0, 3, 6, 0, 3]):
+        heights = pose("out/drop.bake.json", frame / 30)[:, 2]
+        assert_allclose(heights, [frame] * corners, atol=1e-4)
+
+
+def test_an_error_budget_has_a_frame_for_each_sample_of_a_shutter(meshkiln, tmp_path):
+    dust = abc.particles("Dust", [[(0, sample % 2, 0)] for sample in range(5)], [[1]])
+    abc.save(tmp_path / "e.abc", dust, samplings=[(1, [0, 0.25])])
+    assert meshkiln.json("bake", "e.abc", "-o", "out", "--max-error", "1mm")["clips"][0]["frame_count"] == 9
+
+
 @pytest.mark.parametrize("mode", ["vertex", "bone", "remesh"])
 def test_a_mixed_bake_poses_as_its_source(bake, pose, mode):
     manifest = bake("splash sparks flag lamp", "--mode", mode, "--precision", "float", "--max-size", 16)
@@ -216,7 +238,27 @@ def test_a_budget_of_bytes_counts_the_table(bake, parts):
     manifest = read(bake(parts, "--max-bytes", 2 * coarse["texture_bytes"]))
     assert manifest["texture_bytes"] <= 2 * coarse["texture_bytes"]
     assert manifest["clips"][0]["max_error"] < coarse["clips"][0]["max_error"]
-    assert "--max-bytes" in bake(parts, "--max-bytes", 300, status=1)
+    assert "--max-bytes" in bake(parts, "--max-bytes", 100, status=1)
+
+
+@pytest.mark.parametrize("others", [[], ["splash", "flag", "lamp"]])
+def test_a_budget_of_bytes_drops_frames_last(bake, meshkiln, others):
+    dust = abc.particles(
+        "Dust", [[(i, frame**2, i * frame) for i in range(99)] for frame in range(9)], [range(99)]
+    )
+    objects = [dust, *(PARTS[name]() for name in others)]
+    whole = read(bake(objects, "--precision", "8bit"))["texture_bytes"]
+    manifest = read(bake(objects, "--max-bytes", int(0.7 * whole)))
+    assert manifest["texture_bytes"] <= 0.7 * whole
+    assert (manifest["clips"][0]["frame_count"], manifest["clips"][0]["duration"]) == (5, 1)
+    assert manifest["clips"][0]["max_error"] >= 1
+    assert "one frame in 2" in meshkiln("bake", "e.abc", "-o", "out", "--max-bytes", int(0.7 * whole)).stderr
+    assert (
+        "--max-bytes"
+        in meshkiln(
+            "bake", "e.abc", "-o", "out", "--max-bytes", int(0.7 * whole), "--fps", 8, status=1
+        ).stderr
+    )
 
 
 def test_remesh_is_no_larger_than_vat_3(bake):

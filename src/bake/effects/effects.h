@@ -4,7 +4,8 @@
 //   source.h   finds the effects in a scene
 //   walk.h     gives their lists frame by frame, from sample.h
 //   survey.c   walks once, for the lengths of the lists, the ranges of the fields and the drift
-//   design.c   chooses each field's texels from that, and so knows the error and the size
+//   thin.c     drops frames, if they cannot all fit a budget of bytes
+//   design.c   chooses each field's texels from the survey, and so knows the error and the size
 //   write.c    walks again, and streams the table
 //   mesh.c     makes the loose triangles, cards and copies
 //   table.h    reads a written table, as layout.h describes it
@@ -39,8 +40,13 @@ struct mk_effects {
 
 // Planning
 
-// Of the plan's clips and frames. It also settles the width of particles that have none.
-const mk_effects *mk_survey_effects(mk_job *job, const mk_bake_plan *plan, mk_effect_source *source);
+// Of the plan's clips and frames.
+mk_effects *mk_survey_effects(mk_job *job, const mk_bake_plan *plan, const mk_effect_source *source);
+// Takes frames out of `clips`, which are the plan's, if only that keeps to a budget of bytes. Returns the
+// survey of what is left.
+mk_effects *mk_thin_effects(mk_job *job, mk_bake_plan *plan, mk_manifest_clip *clips, mk_effects *effects);
+// For particles that have none.
+void mk_guess_width(mk_job *job, mk_effects *effects, mk_effect_source *source);
 // The plan's own survey, or a new one if the clips' frames are no longer those.
 const mk_effects *mk_effects_for_frames(mk_job *job, const mk_bake_plan *plan);
 // Gives what fades a material that blends. `scene` is the plan's.

@@ -78,7 +78,7 @@ static bool survey_frame(void *argument, const mk_effect_frame *frame)
     return true;
 }
 
-static mk_effects *survey(mk_job *job, const mk_bake_plan *plan, const mk_effect_source *source)
+mk_effects *mk_survey_effects(mk_job *job, const mk_bake_plan *plan, const mk_effect_source *source)
 {
     double directory = (double)plan->frame_count * source->list_count * MK_DIRECTORY_TEXELS;
     mk_effects *effects = MK_NEW(job, plan->pool, mk_effects, 1);
@@ -118,24 +118,22 @@ static mk_effects *survey(mk_job *job, const mk_bake_plan *plan, const mk_effect
     return effects;
 }
 
-const mk_effects *mk_survey_effects(mk_job *job, const mk_bake_plan *plan, mk_effect_source *source)
+void mk_guess_width(mk_job *job, mk_effects *effects, mk_effect_source *source)
 {
-    mk_effects *effects = survey(job, plan, source);
-    if (!effects || !source->lacks_widths || source->width > 0)
-        return effects;
+    if (!source->lacks_widths || source->width > 0)
+        return;
     source->width = effects->size > 0 ? DEFAULT_WIDTH_SHARE * effects->size : LAST_RESORT_WIDTH;
     mk_box *sizes = &effects->ranges[MK_EFFECT_SPRITE][MK_FIELD_EXTRA];
     sizes->max.x = fmaxf(sizes->max.x, source->width);
     mk_warn(job, "width-guessed", "some particles have no width, so they get %.3g m; --sprite-width sets it",
             source->width);
-    return effects;
 }
 
 const mk_effects *mk_effects_for_frames(mk_job *job, const mk_bake_plan *plan)
 {
     for (uint32_t c = 0; c < plan->clip_count; c++)
         if (plan->clips[c].frame_count != plan->effects->clips[c].frame_count)
-            return survey(job, plan, plan->effects->source);
+            return mk_survey_effects(job, plan, plan->effects->source);
     return plan->effects;
 }
 
