@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from abc_files import effect, save
 from bakes import sliding_triangle
+from effect_files import PARTS
+from effect_files import save as save_effect
 from fbx_files import File, element, key, reals
 from xfiles import encode
 
@@ -56,3 +58,12 @@ def test_bvh(sweep):
     joint = "OFFSET 0 1 0\nCHANNELS 3 Xposition Yrotation Zscale\n"
     tree = f"HIERARCHY\nROOT a\n{{\n{joint}JOINT b\n{{\n{joint}End Site\n{{\nOFFSET 1 0 0\n}}\n}}\n}}\n"
     sweep("m.bvh", f"{tree}MOTION\nFrames: 2\nFrame Time: 0.5\n0 0 1 0 0 1\n1 9 1 0 9 2\n".encode())
+
+
+def test_the_bake_of_an_effect(build, tmp_path):
+    save_effect(tmp_path / "e.abc", *(part() for part in PARTS.values()))
+    done = subprocess.run(
+        [build / "tests" / "sweep_bake", "e.abc"], capture_output=True, text=True, cwd=tmp_path
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert int(done.stdout) > 1000

@@ -127,6 +127,21 @@ static void begin(trial *run, uint32_t variation)
                                 .max_output_bytes = 16 << 20};
 }
 
+// Of exactly that size, so that an overrun is seen.
+static mk_vertex_buffers vertex_buffers(size_t count)
+{
+    return (mk_vertex_buffers){.positions = malloc(count * sizeof(mk_vec3)),
+                               .normals = malloc(count * sizeof(mk_vec3)),
+                               .tangents = malloc(count * sizeof(mk_vec4))};
+}
+
+static void free_buffers(mk_vertex_buffers buffers)
+{
+    free(buffers.positions);
+    free(buffers.normals);
+    free(buffers.tangents);
+}
+
 // Loading
 
 static mk_scene *load_file(trial *run, const char *path, mk_load_options options)
@@ -170,6 +185,21 @@ static mk_scene *load_cache(trial *run)
     return run->folder.count > 1 ? load_file(run, run->folder.files[0].name, options) : NULL;
 }
 
+static void decode(const mk_decoder *decoder)
+{
+    const mk_scene *scene = mk_decoder_scene(decoder);
+    const mk_baked_clip *clip = mk_decoder_clip(decoder, 0);
+    if (!clip || mk_scene_instance_count(scene) == 0)
+        return;
+    size_t count = mk_mesh_vertex_count(mk_scene_mesh(scene, mk_scene_instance_mesh(scene, 0)));
+    mk_vertex_buffers out = vertex_buffers(count);
+    mk_vec2 *uvs = malloc(count * sizeof *uvs);
+    mk_decoder_sample(decoder, 0, 0, 0.37 * clip->duration, out);
+    mk_decoder_shade(decoder, 0, 0, 0.37 * clip->duration, out.tangents, uvs);
+    free(uvs);
+    free_buffers(out);
+}
+
 static mk_scene *load_bake(trial *run)
 {
     const char *path = run->folder.files[0].name;
@@ -181,6 +211,7 @@ static mk_scene *load_bake(trial *run)
         return load_model(run);
     if (!succeeded(run, mk_decoder_open(&run->context, path, NULL, &decoder, &run->error)))
         return NULL;
+    decode(decoder);
     mk_load_options options = {.bake_variant = mk_decoder_variant_name(decoder, 1), .bake_lod = 1};
     mk_scene *scene = load_file(run, path, options);
     mk_decoder_destroy(decoder);
@@ -236,14 +267,10 @@ static void pose_instance(trial *run, mk_player *player, uint32_t instance)
     }
     const mk_scene *scene = mk_player_scene(player);
     size_t count = mk_mesh_vertex_count(mk_scene_mesh(scene, mk_scene_instance_mesh(scene, instance)));
-    mk_vertex_buffers out = {.positions = malloc(count * sizeof(mk_vec3)),
-                             .normals = malloc(count * sizeof(mk_vec3)),
-                             .tangents = malloc(count * sizeof(mk_vec4))};
+    mk_vertex_buffers out = vertex_buffers(count);
     succeeded(run, mk_player_vertices(player, instance, 0, out, &run->error));
     succeeded(run, mk_player_colors(player, instance, out.tangents, &run->error));
-    free(out.positions);
-    free(out.normals);
-    free(out.tangents);
+    free_buffers(out);
 }
 
 static void pose(trial *run, const mk_scene *scene)

@@ -21,7 +21,7 @@ from rigs import STRIDE, humanoid
 
 MOST_BYTES = 24000
 TESTS = ["gltf", "fbx_animation", "fbx_models", "x_read", "x_write", "obj", "bvh", "lock_feet", "caches"]
-TESTS += ["textures", "materials", "tolerance", "alembic", "visibility"]
+TESTS += ["textures", "materials", "tolerance", "alembic", "visibility", "effects"]
 PARSERS = {
     "gltf": "format/gltf/*",
     "fbx": "format/fbx/*",
@@ -30,7 +30,7 @@ PARSERS = {
     "abc": "format/abc/*",
     "bvh": "format/bvh/*",
     "cache": "format/cache/*",
-    "manifest": "bake/manifest*",
+    "manifest": "bake/manifest* bake/effects/layout.c",
     "bone_map": "dress/vocabulary.c",
 }
 ENDINGS = {
@@ -152,17 +152,18 @@ def gather_bone_maps(seeds, folder):
     seeds.add("bone_map", b'{"#0": "#0"}', [folder / "body.x", folder / "coat.x"])
 
 
-def dictionary(pattern):
-    source = "".join(path.read_text() for path in (ROOT / "src").glob(pattern))
+def dictionary(patterns):
+    paths = [path for pattern in patterns.split() for path in (ROOT / "src").glob(pattern)]
+    source = "".join(path.read_text() for path in paths)
     return "".join(
         f"{word}\n" for word in sorted(set(re.findall(r'"[\w|:.<-]+(?: \w+)?"', source, re.ASCII)))
     )
 
 
 def main(folder):
-    for target, pattern in PARSERS.items():
+    for target, patterns in PARSERS.items():
         (folder / target / "seeds").mkdir(parents=True, exist_ok=True)
-        (folder / target / "dictionary").write_text(dictionary(pattern))
+        (folder / target / "dictionary").write_text(dictionary(patterns))
     seeds = Seeds(folder)
     with tempfile.TemporaryDirectory() as scratch:
         gather_rich_models(seeds, Path(scratch) / "rich")

@@ -1,6 +1,8 @@
-// Effects that a program supplies, as the player gives them back.
-#include "support/meter.h"
+// Effects that a program supplies, as the player and a bake give them back.
+#include "support/shelf.h"
 #include "support/testing.h"
+
+#include "base/job.h"
 
 #include <meshkiln/meshkiln.h>
 
@@ -170,6 +172,32 @@ static mk_status make_and_freeze(const mk_context *context, const void *unused, 
     return status;
 }
 
+static void a_bake_gives_them_back(void **state)
+{
+    mk_error error;
+    mk_files *files = NULL;
+    mk_decoder *decoder = NULL;
+    shelf baked;
+    shelf_init(&baked);
+    mk_bake_options options = {.size = sizeof options, .name = "effect", .frame_rate = 1, .no_preview = true};
+    assert_ok(mk_bake_memory(NULL, mk_player_scene(*state), &options, &files, NULL, &error), &error);
+    shelf_take(&baked, files);
+    assert_ok(mk_decoder_open(&baked.meter.context, "effect.bake.json", NULL, &decoder, &error), &error);
+    // The plate, then a card for each spark.
+    mk_vec3 positions[3 + 3 * 4];
+    mk_vec4 now[3 + 3 * 4];
+    assert_int_equal(mk_mesh_vertex_count(mk_scene_mesh(mk_decoder_scene(decoder), 0)), MK_COUNT(positions));
+    assert_true(mk_decoder_shade(decoder, 0, 0, 0.25, now, NULL));
+    assert_vec3_near(((mk_vec3){now[2].x, now[2].z, now[2].w}), ((mk_vec3){0.75f, 0.25f, 0.75f}), 1e-6);
+    assert_true(mk_decoder_sample(decoder, 0, 0, 1, (mk_vertex_buffers){.positions = positions}));
+    assert_vec3_near(positions[1], ((mk_vec3){0, 0, 0}), 0);
+    assert_true(mk_decoder_sample(decoder, 0, 0, 2, (mk_vertex_buffers){.positions = positions}));
+    assert_vec3_near(positions[1], ((mk_vec3){2, 0, 0}), 1e-4);
+    assert_vec3_near(positions[MK_COUNT(positions) - 1], ((mk_vec3){-1, 3, 0}), 1e-4);
+    mk_decoder_destroy(decoder);
+    shelf_free(&baked);
+}
+
 static void each_allocation_may_fail(void **state)
 {
     (void)state;
@@ -181,9 +209,13 @@ static void each_allocation_may_fail(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(colors_blend_and_leave_the_normals),      cmocka_unit_test(visibility_switches),
-        cmocka_unit_test(particles_come_as_a_mesh_in_world_space), cmocka_unit_test(boxes_hold_every_frame),
-        cmocka_unit_test(frames_must_suit_their_instance),         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(colors_blend_and_leave_the_normals),
+        cmocka_unit_test(visibility_switches),
+        cmocka_unit_test(particles_come_as_a_mesh_in_world_space),
+        cmocka_unit_test(boxes_hold_every_frame),
+        cmocka_unit_test(frames_must_suit_their_instance),
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(a_bake_gives_them_back),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
