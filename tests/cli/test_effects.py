@@ -1,6 +1,7 @@
 """Bakes of changing topology, particles, colour and visibility."""
 
 import json
+import subprocess
 
 import abc_files as abc
 import numpy as np
@@ -307,6 +308,16 @@ def test_other_layouts_say_that_they_drop_colour_and_visibility(bake, meshkiln):
 def test_a_bake_with_no_effects_has_no_table(meshkiln, tmp_path):
     meshkiln("bake", sliding_triangle(tmp_path / "m.gltf"), "-o", "out")
     assert "effects" not in (tmp_path / "out" / "m.bake.json").read_text().replace(str(tmp_path), "")
+
+
+def test_the_demo_s_effect_loops(build, pose, tmp_path):
+    subprocess.run([build / "demo" / "make_effect", tmp_path], check=True)
+    manifest = tmp_path / "geyser.bake.json"
+    assert read(manifest)["requires"] == ["remesh", "sprite", "color"]
+    assert read(manifest)["clips"][0]["max_error"] < 1e-3
+    first, middle, last = (pose(manifest, time) for time in (0, 1, 2.5))
+    assert_allclose(last, first, atol=1e-5)
+    assert len(middle) != len(first)
 
 
 def overwrite(table, texel, rgb):
