@@ -5,7 +5,7 @@ import struct
 import abc_files as abc
 import numpy as np
 import pytest
-from bakes import contents
+from bakes import Model, contents
 from surfaces import Document, assert_close, assert_same_triangles, pose
 
 SOLID = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)]) * 0.3
@@ -145,6 +145,27 @@ def test_converted_pieces_are_keyed_nodes(meshkiln, tmp_path):
     for name in "a.glb", "a.fbx", "a.x":
         meshkiln("convert", *words, "--pieces", "-o", name)
         assert_same_triangles(pose(meshkiln, name, time=2).corners, solids(2)[BOTH], 1e-3)
+
+
+def test_a_cache_on_a_mesh_with_morphs(meshkiln, tmp_path):
+    """It replaces them, unless another clip needs them."""
+    write_pc2(tmp_path / "a.pc2", [solids(frame) for frame in range(FRAMES)])
+    for clips, outcome in (0, "2 rigid pieces"), (1, "a clip also moves it by its skin or morphs"):
+        model = Model()
+        node = model.mesh(solids(0), BOTH.ravel(), morphs=[solids(1)])
+        if clips:
+            model.slide(node)
+        words = [model.save(tmp_path / "a.gltf"), "--cache", "a.pc2", "--pieces"]
+        surface = pose(meshkiln, *words, clip="a", time=0.1)
+        assert outcome in surface.warnings
+        assert_same_triangles(surface.corners, solids(3)[BOTH], 2e-5)
+
+
+def test_keys_count_towards_the_limit(meshkiln, tmp_path):
+    words = [*write_source(tmp_path, "pc2"), "--limit-inflated-bytes", 3000]
+    write_pc2(tmp_path / "a.pc2", [solids(frame) for frame in range(100)])
+    meshkiln("info", *words)
+    assert "--limit-inflated-bytes" in meshkiln("info", *words, "--pieces", status=1).stderr
 
 
 def test_a_model_with_no_cache_gets_a_warning(meshkiln, tmp_path):

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from abc_files import effect, save
+from abc_files import SQUARE, attribute, effect, mesh, save
 from bakes import sliding_triangle
 from effect_files import PARTS
 from effect_files import save as save_effect
@@ -16,10 +16,10 @@ AnimationSet Slide { Animation { {Bone} AnimationKey { 2; 2; 0;3;0.0,0.0,0.0;;, 
 
 @pytest.fixture
 def sweep(build, tmp_path):
-    def run(name, data):
+    def run(name, data, *flags):
         (tmp_path / name).write_bytes(data)
         done = subprocess.run(
-            [build / "tests" / "sweep_file", tmp_path / name], capture_output=True, text=True
+            [build / "tests" / "sweep_file", tmp_path / name, *flags], capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
         # A cut between two whole parts may leave a smaller model.
@@ -52,6 +52,13 @@ def test_gltf_with_its_data_inside(sweep, tmp_path):
 
 def test_alembic(sweep, tmp_path):
     sweep("m.abc", save(tmp_path / "m.abc", *effect()).read_bytes())
+
+
+def test_alembic_in_pieces(sweep, tmp_path):
+    points = [[*(SQUARE + frame), *(SQUARE * (1, 1 + frame, 1) - 3)] for frame in range(2)]
+    colors = attribute([[(frame, 0, 0)] * 8 for frame in range(2)], 3, "vtx", "rgb")
+    shape = mesh("Both", points, [[(0, 1, 2, 3), (4, 5, 6, 7)]], extras={"Cd": colors}).visible(1, 0)
+    sweep("m.abc", save(tmp_path / "m.abc", shape).read_bytes(), "--pieces")
 
 
 def test_bvh(sweep):

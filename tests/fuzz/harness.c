@@ -168,7 +168,8 @@ static mk_scene *load_exact_copy(trial *run)
         return load_model(run);
     mk_load_options options = {.size = sizeof options,
                                .text_encoding = run->variation == 13 ? "SHIFT_JIS" : NULL,
-                               .allow_nan = run->variation == 14};
+                               .allow_nan = run->variation == 14,
+                               .pieces = run->variation % 4 == 2};
     mk_scene *scene = NULL;
     file.data = memcpy(copy, file.data, file.size);
     succeeded(run,
@@ -181,7 +182,8 @@ static mk_scene *load_exact_copy(trial *run)
 static mk_scene *load_cache(trial *run)
 {
     mk_load_options options = {.cache = run->folder.files[1].name,
-                               .cache_in_world_space = run->variation % 2};
+                               .cache_in_world_space = run->variation % 2,
+                               .pieces = run->variation % 4 >= 2};
     return run->folder.count > 1 ? load_file(run, run->folder.files[0].name, options) : NULL;
 }
 

@@ -1,6 +1,6 @@
-// sweep_file MODEL: loads and poses the file cut at each length, and whole with each allocation failing in
-// turn. Prints how many cuts were refused. Anything but a model or a clear refusal, or a leak, ends the
-// program.
+// sweep_file MODEL [--pieces]: loads and poses the file cut at each length, and whole with each allocation
+// failing in turn. Prints how many cuts were refused. Anything but a model or a clear refusal, or a leak,
+// ends the program.
 #include "support/meter.h"
 #include "support/testing.h"
 
@@ -13,13 +13,14 @@
 typedef struct model {
     const char *name;
     mk_bytes contents;
+    mk_load_options options;
 } model;
 
 static mk_status load(const mk_context *context, const void *argument, mk_error *error)
 {
     const model *file = argument;
     mk_scene *scene = NULL;
-    mk_status status = mk_load_memory(context, file->name, file->contents, NULL, &scene, error);
+    mk_status status = mk_load_memory(context, file->name, file->contents, &file->options, &scene, error);
     // Some formats read their samples only now.
     mk_scene *frozen = NULL;
     if (status == MK_OK && mk_scene_clip_count(scene) > 0)
@@ -34,7 +35,7 @@ static bool is_refused(mk_job *job, mk_pool *pool, model whole, size_t size)
 {
     meter m;
     meter_init(&m);
-    model cut = {whole.name, {MK_COPY(job, pool, char, whole.contents.data, size), size}};
+    model cut = {whole.name, {MK_COPY(job, pool, char, whole.contents.data, size), size}, whole.options};
     mk_error error;
     mk_status status = load(&m.context, &cut, &error);
     mk_free(pool, cut.contents.data);
@@ -48,10 +49,10 @@ static bool is_refused(mk_job *job, mk_pool *pool, model whole, size_t size)
 int main(int count, char **words)
 {
     mk_job job;
-    if (count != 2 || !mk_job_begin(&job, NULL))
+    if (count < 2 || !mk_job_begin(&job, NULL))
         return 2;
     mk_pool pool = mk_pool_make(&job);
-    model file = {words[1], {0}};
+    model file = {words[1], {0}, {.size = sizeof file.options, .pieces = count > 2}};
     assert_true(mk_read_file(&job, &pool, file.name, &file.contents));
     size_t refused = 0;
     for (size_t size = 0; size < file.contents.size; size++)

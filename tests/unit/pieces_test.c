@@ -254,6 +254,32 @@ static void a_door_parts_from_its_hinge(void **state)
     assert_pieces(2, 2e-6);
 }
 
+// Its first triangle is still, and the others stretch.
+static void a_soft_surface_of_soup_has_no_pieces(void **state)
+{
+    (void)state;
+    begin_heap(10);
+    *add_motion() = (motion){.axis = {0, 1, 0}, .from = 1, .to = 1, .bend = 0.1f};
+    add_triangle(mk_v3(0, 0, 0), mk_v3(1, 0, -1), mk_v3(0, 1, 0));
+    add_triangle(mk_v3(0, 0, 0), mk_v3(0, 1, 0), mk_v3(1, 0, 0));
+    mk_player_destroy(play_pieces(heap_scene()));
+    assert_int_equal(report.piece_count, 0);
+    assert_int_equal(report.soft_vertex_count, 6);
+}
+
+static void a_speck_that_is_mostly_noise_goes_with_its_piece(void **state)
+{
+    (void)state;
+    begin_heap(11);
+    h.noise = 2e-6f;
+    for (int i = 0; i < 20; i++) {
+        add_motion();
+        add_tetrahedron(mk_v3(0, 0, 0));
+        add_triangle(mk_v3(0, 0, 0), mk_v3(2e-5f, 0, 0), mk_v3(0, 2e-5f, 0));
+    }
+    assert_pieces(20, 3e-5);
+}
+
 static void degenerate_pieces(void **state)
 {
     (void)state;
@@ -417,6 +443,8 @@ int main(void)
         cmocka_unit_test(shells_that_do_not_touch_are_one_piece),
         cmocka_unit_test(pieces_that_part_only_at_the_end_are_two),
         cmocka_unit_test(a_door_parts_from_its_hinge),
+        cmocka_unit_test(a_soft_surface_of_soup_has_no_pieces),
+        cmocka_unit_test(a_speck_that_is_mostly_noise_goes_with_its_piece),
         cmocka_unit_test(degenerate_pieces),
         cmocka_unit_test(pieces_scale_from_and_to_nothing),
         cmocka_unit_test(soft_parts_stay_and_both_keep_colors_and_visibility),

@@ -2,9 +2,10 @@
 
 #include "base/hash.h"
 
-// The tolerance is the lesser of these shares, of the mesh's diagonal and of the body's radius, and some
+// The tolerance is a share of the body's radius, kept between two shares of the mesh's diagonal, and some
 // roundings: of the sample, the rest pose, the key, and whatever arithmetic made the cache.
-static const float SHARE_OF_MESH = 1e-4f, SHARE_OF_BODY = 1e-2f, ROUNDINGS = 5;
+static const float SHARE_OF_BODY = 1e-2f, LEAST_SHARE_OF_MESH = 5e-6f, MOST_SHARE_OF_MESH = 1e-4f,
+                   ROUNDINGS = 5;
 // A later sample becomes a body's reference if it is this much larger.
 static const double GROWTH = 1.03;
 // Normals may stray by this chord (6 degrees) on average. Exporters work them out anew from rounded points,
@@ -15,15 +16,16 @@ bool mk_follower_init(mk_job *job, mk_pool *pool, const mk_mesh *mesh, const mk_
                       uint32_t sample_count, mk_follower *follower)
 {
     uint32_t count = mesh->point_count;
-    *follower = (mk_follower){.job = job,
-                              .pool = pool,
-                              .mesh = mesh,
-                              .samples = samples,
-                              .sample_count = sample_count,
-                              .room = {MK_NEW(job, pool, mk_vec3, count), MK_NEW(job, pool, mk_vec3, count)},
-                              .rest = MK_NEW(job, pool, mk_vec3, count),
-                              .rest_normals = MK_NEW(job, pool, mk_vec3, count),
-                              .bounds = mk_box_empty()};
+    *follower = (mk_follower){
+        .job = job,
+        .pool = pool,
+        .mesh = mesh,
+        .samples = samples,
+        .sample_count = sample_count,
+        .room = {.points = MK_NEW(job, pool, mk_vec3, count), .normals = MK_NEW(job, pool, mk_vec3, count)},
+        .rest = MK_NEW(job, pool, mk_vec3, count),
+        .rest_normals = MK_NEW(job, pool, mk_vec3, count),
+        .bounds = mk_box_empty()};
     return !mk_job_failed(job);
 }
 
@@ -71,11 +73,13 @@ bool mk_trace_points(mk_follower *f, mk_trace *traces, uint64_t *hashes)
     return true;
 }
 
-static void rest_if_larger(mk_follower *f, mk_body *body, uint32_t sample, mk_frame_buffers now)
+static void rest_if_larger(mk_follower *f, mk_body *body, uint32_t sample, mk_frame_buffers now,
+                           float diagonal)
 {
     mk_point_set points = body->shape.points;
     double spread = mk_point_spread(points, now.points);
-    double noise = ROUNDINGS * FLT_EPSILON * mk_length(now.points[points.items[0]]);
+    double noise =
+        LEAST_SHARE_OF_MESH * diagonal + ROUNDINGS * FLT_EPSILON * mk_length(now.points[points.items[0]]);
     if (sample > 0 && !(spread > GROWTH * body->shape.spread + noise))
         return;
     body->reference = sample;
@@ -93,8 +97,9 @@ bool mk_settle_bodies(mk_follower *f, mk_bodies bodies)
         mk_frame_buffers now;
         if (!fetch(f, sample, true, &now))
             return false;
+        float diagonal = mk_box_diagonal(mk_box_of_points(now.points, f->mesh->point_count));
         for (uint32_t b = 0; b < bodies.count; b++)
-            rest_if_larger(f, &bodies.items[b], sample, now);
+            rest_if_larger(f, &bodies.items[b], sample, now, diagonal);
     }
     for (uint32_t b = 0; b < bodies.count; b++) {
         mk_point_set points = bodies.items[b].shape.points;
@@ -112,7 +117,9 @@ static float rounding_at(const mk_rigid_shape *shape, const mk_rigid_pose *pose)
 
 static float tolerance_at(const mk_follower *f, const mk_rigid_shape *shape, const mk_rigid_pose *pose)
 {
-    return fminf(SHARE_OF_MESH * mk_box_diagonal(f->bounds), SHARE_OF_BODY * shape->radius) +
+    float diagonal = mk_box_diagonal(f->bounds);
+    return fminf(fmaxf(SHARE_OF_BODY * shape->radius, LEAST_SHARE_OF_MESH * diagonal),
+                 MOST_SHARE_OF_MESH * diagonal) +
            ROUNDINGS * rounding_at(shape, pose);
 }
 

@@ -17,6 +17,7 @@
 #include <stdlib.h>
 
 enum {
+    FACE_POINTS = 4,    // a part with no more is taken for a single face
     MOST_MISSES = 16,   // in a row, before a leader stops looking in one direction
     MOST_LEVERAGE = 64, // of a leader's noise, at a distance
 };
@@ -158,6 +159,17 @@ static bool has_parts(const mk_body *shell, const uint32_t *by_faces)
     return false;
 }
 
+// Many faces of a soft surface keep their shape, or nearly, and are no pieces for that.
+static bool leave_faces_of_soft_shells(const mk_follower *f, const uint32_t *by_paths, mk_bodies parts)
+{
+    bool *bends = MK_NEW(f->job, f->pool, bool, f->mesh->point_count);
+    for (const mk_body *part = parts.items; bends && part < parts.items + parts.count; part++)
+        bends[by_paths[part->shape.points.items[0]]] |= part->soft;
+    for (mk_body *part = parts.items; bends && part < parts.items + parts.count; part++)
+        part->soft |= part->shape.points.count <= FACE_POINTS && bends[by_paths[part->shape.points.items[0]]];
+    return bends != NULL;
+}
+
 static bool find_shells(mk_follower *f, const mk_trace **traces, mk_bodies *shells)
 {
     mk_trace *sums = MK_NEW(f->job, f->pool, mk_trace, f->mesh->point_count);
@@ -173,7 +185,8 @@ static bool find_shells(mk_follower *f, const mk_trace **traces, mk_bodies *shel
     for (const mk_body *shell = whole.items; shell < whole.items + whole.count; shell++)
         if (!shell->soft || !has_parts(shell, by_faces))
             label_points(by_faces, shell, MK_NONE);
-    return try_shells(f, by_faces, &parts) && keep_rigid(f, whole, parts, shells);
+    return try_shells(f, by_faces, &parts) && leave_faces_of_soft_shells(f, by_paths, parts) &&
+           keep_rigid(f, whole, parts, shells);
 }
 
 bool mk_find_rigid_shells(mk_follower *f, mk_bodies *shells)
@@ -264,18 +277,34 @@ static bool moves_with(const merger *m, uint32_t leader, uint32_t shell)
     return true;
 }
 
+static bool take(merger *m, uint32_t leader, int64_t shell)
+{
+    if (shell < 0 || shell >= m->shells.count || m->candidates[shell].leader != MK_NONE ||
+        m->shells.items[shell].soft || !moves_with(m, leader, (uint32_t)shell))
+        return false;
+    m->candidates[shell].leader = leader;
+    m->candidates[leader].leads_others = true;
+    return true;
+}
+
+// A sliver's own rotation is too unsure to rank it, but the faces beside it in the mesh are found.
+static void take_run(merger *m, uint32_t leader, uint32_t shell)
+{
+    if (!take(m, leader, shell))
+        return;
+    for (int step = -1; step <= 1; step += 2)
+        for (int64_t next = (int64_t)shell + step; take(m, leader, next);)
+            next += step;
+}
+
 // Looks one way from the leader's place in an order; NULL is the shells' own.
 static void take_neighbours(merger *m, uint32_t leader, const ranked *order, int step)
 {
     int64_t at = order ? m->candidates[leader].rank : leader;
     for (uint32_t misses = 0; misses < MOST_MISSES && (at += step) >= 0 && at < m->shells.count;) {
         uint32_t shell = order ? order[at].shell : (uint32_t)at;
-        candidate *other = &m->candidates[shell];
-        if (other->leader == MK_NONE && !m->shells.items[shell].soft && moves_with(m, leader, shell)) {
-            other->leader = leader;
-            m->candidates[leader].leads_others = true;
-        }
-        misses = other->leader == leader ? 0 : misses + 1;
+        take_run(m, leader, shell);
+        misses = m->candidates[shell].leader == leader ? 0 : misses + 1;
     }
 }
 

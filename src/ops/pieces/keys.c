@@ -9,9 +9,14 @@ static void turn_while_unseen(mk_body *piece, uint32_t count)
             piece->rotations[k] = piece->rotations[k + 1];
 }
 
-bool mk_record_piece_keys(mk_follower *f, mk_pool *pool, mk_bodies pieces)
+bool mk_record_piece_keys(mk_follower *f, mk_pool *pool, mk_bodies pieces, double *bytes)
 {
     uint32_t count = f->sample_count;
+    for (const mk_body *piece = pieces.items; piece < pieces.items + pieces.count; piece++)
+        *bytes += (double)count *
+                  (double)((piece->moves + piece->scales) * sizeof(mk_vec3) + piece->turns * sizeof(mk_quat));
+    if (!mk_within_limit(f->job, MK_LIMIT_INFLATED_BYTES, *bytes))
+        return false;
     for (mk_body *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         piece->places = piece->moves ? MK_NEW(f->job, pool, mk_vec3, count) : NULL;
         piece->rotations = piece->turns ? MK_NEW(f->job, pool, mk_quat, count) : NULL;

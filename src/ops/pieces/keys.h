@@ -5,8 +5,8 @@
 #include "ops/pieces/follow.h"
 #include "scene/clip.h"
 
-// Gives each piece a key a sample, in `pool`, for whatever changes.
-bool mk_record_piece_keys(mk_follower *follower, mk_pool *pool, mk_bodies pieces);
+// Gives each piece a key a sample, in `pool`, for whatever changes. `bytes` totals them, for the limit.
+bool mk_record_piece_keys(mk_follower *follower, mk_pool *pool, mk_bodies pieces, double *bytes);
 
 // Keys the nodes from `first_node` on, which rest at `defaults`, in place of a track whose frames are the
 // samples from `first_sample` on. The clip borrows the pieces' keys.

@@ -28,8 +28,9 @@ typedef struct conversion {
     const mk_scene *source;
     mk_pose pose; // the source's default
     mk_scene *scene;
-    mk_clip **clips;      // the scene's, unfinished. A vertex track of instance MK_NONE is to go.
-    mk_shared *keys;      // which they all borrow
+    mk_clip **clips; // the scene's, unfinished. A vertex track of instance MK_NONE is to go.
+    mk_shared *keys; // which they all borrow
+    double key_bytes;
     uint32_t *mesh_users; // for each of the source's meshes
     uint32_t *soft_parts; // for each of its instances, the new one that has them, or 0
     mk_pieces_report *report;
@@ -212,7 +213,7 @@ static bool convert_instance(conversion *c, mk_pool *pool, uint32_t instance)
     mk_affine to_cache = mesh_to_cache(c, cache.track);
     mk_split split = {0};
     bool done = mk_within_limit(job, MK_LIMIT_INSTANCES, (double)c->scene->nodes.count + pieces.count) &&
-                mk_record_piece_keys(&follower, &c->keys->pool, pieces) &&
+                mk_record_piece_keys(&follower, &c->keys->pool, pieces, &c->key_bytes) &&
                 mk_split_mesh(&follower, pieces, &to_cache, &split);
     uint32_t skin = done ? add_joints(c, pool, cache.track, pieces, &split) : MK_NONE;
     done = skin != MK_NONE && place_meshes(c, instance, skin, &split) &&
