@@ -174,9 +174,15 @@ static joints find_joints(const stance *s, const chain *limb, bool is_arm)
     return best;
 }
 
-// Toes point forwards, and so do bent knees. With neither, the rig faces as files are meant to.
+// Parts that names have given know their side. Otherwise toes point forwards, and so do bent knees. With
+// neither, the rig faces as files are meant to.
 static bool across_is_left(const stance *s)
 {
+    for (uint32_t i = 0; i < s->legs[0].count; i++) {
+        const mk_bone *bone = &s->rig->bones[s->legs[0].bones[i]];
+        if (bone->part != MK_PART_NONE && bone->side != MK_SIDE_CENTRE)
+            return bone->side == MK_SIDE_LEFT;
+    }
     mk_vec3 front = mk_cross(s->across, s->up);
     float evidence = 0;
     for (const chain *leg = s->legs; leg < s->legs + 2; leg++) {

@@ -47,6 +47,21 @@ mk_quat mk_body_axes(const mk_body *body, const mk_affine *pose)
     return mk_quat_normalise(mk_quat_from_axes(left, up, mk_cross(left, up)));
 }
 
+bool mk_is_biped(const mk_rig *rig, mk_vec3 *up)
+{
+    mk_body body = mk_body_of(rig);
+    *up = mk_v3(0, 1, 0);
+    if (!body.stands)
+        return false;
+    mk_vec3 hips = mk_bone_position(rig, body.hips), trunk = mk_sub(mk_bone_position(rig, body.top), hips);
+    mk_vec3 legs = mk_sub(hips, mk_lerp(mk_bone_position(rig, body.legs[0].end),
+                                        mk_bone_position(rig, body.legs[1].end), 0.5f));
+    if (!(mk_degrees_between(trunk, legs) < 50))
+        return false;
+    *up = mk_nearest_axis(mk_add(trunk, legs));
+    return true;
+}
+
 bool mk_find_hinge(const mk_motion *motion, const mk_limb *limb, uint32_t bone, mk_vec3 *hinge)
 {
     mk_vec3 sum = {0, 0, 0};

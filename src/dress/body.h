@@ -32,6 +32,8 @@ static inline mk_vec3 mk_span(const mk_affine *pose, uint32_t from, uint32_t to)
 float mk_leg_length(const mk_rig *rig, const mk_body *body);
 // For a body that stands: the rotation that takes X to its left, Y to its up and Z to its front.
 mk_quat mk_body_axes(const mk_body *body, const mk_affine *pose);
+// A trunk that is more level than upright is an animal's, whatever its bones are called. `up` is an axis.
+bool mk_is_biped(const mk_rig *rig, mk_vec3 *up);
 // The axis that a whole limb bends about, in the space of `bone`. False if the limb hardly bends.
 bool mk_find_hinge(const mk_motion *motion, const mk_limb *limb, uint32_t bone, mk_vec3 *hinge);
 

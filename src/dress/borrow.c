@@ -246,7 +246,9 @@ bool mk_borrow_clips(mk_job *job, const mk_wearer *wearer, const mk_scene *lende
                      const mk_fitting *fitting)
 {
     uint32_t count = mk_lendable_clips(lender);
-    if (count == 0)
+    // Keys that only repeat the default pose are not kept, so a file of one pose has an empty take.
+    bool is_pose = count == 0 && lender->clips.count > 0 && lender->instances.count == 0;
+    if (count == 0 && !is_pose)
         return mk_bad_input(job, "it has no clip that moves a bone or a morph");
     mk_pool pool = mk_pool_make(job);
     borrowing b = {.job = job, .pool = &pool, .scene = wearer->scene, .lender = lender};
@@ -262,11 +264,11 @@ bool mk_borrow_clips(mk_job *job, const mk_wearer *wearer, const mk_scene *lende
         if (clip->vertex_tracks.count > 0)
             mk_warn(job, "animation-dropped",
                     "the point caches in '%.200s' cannot be borrowed, and are dropped", clip->name);
-        else if (is_empty(clip))
+        else if (is_empty(clip) && !is_pose)
             mk_warn(job, "clips-absent", "the empty take '%.200s' is skipped", clip->name);
-        if (is_empty(clip))
+        if (is_pose ? i > 0 : is_empty(clip))
             continue;
-        const char *name = choose_name(&b, clip->name, fallback_name, count == 1);
+        const char *name = choose_name(&b, clip->name, fallback_name, count <= 1);
         borrowed = name && borrow_clip(&b, clip, name) && (!locks_feet || lock_feet(&b, clip));
     }
     mk_pool_free(&pool);

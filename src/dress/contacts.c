@@ -1,9 +1,10 @@
-// A point is planted while it keeps still on the ground, at any height, so that stairs count. Under a clip
-// that walks in place the ground moves: its velocity is the median of the toes' while they are at their
-// lowest. Lengths are in legs, so one set of thresholds suits every body.
+// A point is planted while it keeps still on the ground, at any height, so that stairs count. A toe that is
+// on the floor and bears the weight is planted even as it skates, as it does in poor captures and in runs.
+// Under a clip that walks in place the ground moves: its velocity is the median of the toes' while they are
+// at their lowest. Lengths are in legs, so one set of thresholds suits every body.
 #include "dress/contacts.h"
 
-#include <stdlib.h>
+#include "dress/motion.h"
 
 static const float speed_window = 0.02f; // seconds either side of a step, to average a capture's jitter
 static const float still_speed = 0.2f;   // legs a second
@@ -15,6 +16,7 @@ static const float stepping_factor = 4;      // ...unless it is this many times 
 static const float settling_time = 0.1f;     // for this long around a contact, the foot may be moving...
 static const float settling_factor = 2.5f;   // ...this many times as fast
 static const float low_height = 0.03f;       // legs above a point's lowest
+static const float skating_speed = 1;        // legs a second; a foot that swings is faster
 
 // For each step from one time to the next.
 static mk_vec3 *velocities_of(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, const mk_vec3 *points)
@@ -32,17 +34,22 @@ static mk_vec3 *velocities_of(mk_job *job, mk_pool *pool, const mk_foot_paths *p
     return velocities;
 }
 
-static int compare_floats(const void *a, const void *b)
+static float travel_speed(const mk_foot_paths *paths)
 {
-    float x = *(const float *)a, y = *(const float *)b;
-    return (x > y) - (x < y);
+    uint32_t last = paths->count - 1;
+    mk_vec3 way = {0, 0, 0};
+    for (int side = 0; side < 2; side++)
+        way = mk_add(way, mk_sub(paths->points[side][MK_ANKLE][last], paths->points[side][MK_ANKLE][0]));
+    float duration = paths->times[last] - paths->times[0];
+    return duration > 0 ? mk_length(way) / (2 * duration) : 0;
 }
 
-// Sorts them. There is at least one.
-static float quantile(float *values, uint32_t count, double share)
+// Not the very lowest, which may be a calibration pose in the first frame.
+static float low_level(const mk_foot_paths *paths, int side, float *scratch)
 {
-    qsort(values, count, sizeof *values, compare_floats);
-    return values[(uint32_t)(share * (count - 1))];
+    for (uint32_t k = 0; k < paths->count; k++)
+        scratch[k] = paths->points[side][MK_TOE][k].y;
+    return mk_quantile(scratch, paths->count, 0.05f) + low_height * paths->leg_length;
 }
 
 static bool find_ground_velocity(mk_job *job, mk_pool *pool, const mk_foot_paths *paths,
@@ -56,18 +63,22 @@ static bool find_ground_velocity(mk_job *job, mk_pool *pool, const mk_foot_paths
     uint32_t count = 0;
     for (int side = 0; side < 2; side++) {
         const mk_vec3 *toes = paths->points[side][MK_TOE];
-        for (uint32_t k = 0; k < paths->count; k++)
-            heights[k] = toes[k].y;
-        // Not the very lowest, which may be a calibration pose in the first frame.
-        float low = quantile(heights, paths->count, 0.05) + low_height * paths->leg_length;
+        float low = low_level(paths, side, heights);
         for (uint32_t k = 0; k + 1 < paths->count; k++) {
             xs[count] = velocities[side][MK_TOE][k].x;
             zs[count] = velocities[side][MK_TOE][k].z;
             count += toes[k].y <= low && toes[k + 1].y <= low;
         }
     }
-    mk_vec3 median = count ? mk_v3(quantile(xs, count, 0.5), 0, quantile(zs, count, 0.5)) : mk_v3(0, 0, 0);
-    *ground = mk_length(median) > still_speed * paths->leg_length ? median : mk_v3(0, 0, 0);
+    *ground = mk_v3(0, 0, 0);
+    if (count == 0)
+        return true;
+    mk_vec3 median = {mk_quantile(xs, count, 0.5f), 0, mk_quantile(zs, count, 0.5f)};
+    // Feet also skid under a body that travels, and shuffle all ways in a dance.
+    float spread = mk_length(mk_sub(mk_v3(mk_quantile(xs, count, 0.7f), 0, mk_quantile(zs, count, 0.7f)),
+                                    mk_v3(mk_quantile(xs, count, 0.3f), 0, mk_quantile(zs, count, 0.3f))));
+    if (mk_length(median) > fmaxf(still_speed * paths->leg_length, fmaxf(0.5f * travel_speed(paths), spread)))
+        *ground = median;
     return true;
 }
 
@@ -110,15 +121,22 @@ static void close_gaps(const mk_foot_paths *paths, const float *speeds, bool *pl
     }
 }
 
-static float travel_speed(const mk_foot_paths *paths)
+// The slower foot bears the weight.
+static void excuse_skating(const mk_foot_paths *grounded, int side, float low,
+                           mk_vec3 *velocities[2][MK_FOOT_POINTS], mk_vec3 ground, float most, float *speeds)
 {
-    uint32_t last = paths->count - 1;
-    const mk_vec3 *ankle = paths->points[0][MK_ANKLE];
-    float duration = paths->times[last] - paths->times[0];
-    return duration > 0 ? mk_distance(ankle[0], ankle[last]) / duration : 0;
+    const mk_vec3 *toes = grounded->points[side][MK_TOE];
+    for (uint32_t k = 0; k + 1 < grounded->count; k++) {
+        float own = mk_distance(velocities[side][MK_TOE][k], ground);
+        float other = fminf(mk_distance(velocities[1 - side][MK_TOE][k], ground),
+                            mk_distance(velocities[1 - side][MK_ANKLE][k], ground));
+        if (fmaxf(toes[k].y, toes[k + 1].y) <= low && own < fminf(other, most))
+            speeds[k] = fminf(speeds[k], 0.9f);
+    }
 }
 
-bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk_contacts *contacts)
+bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, const mk_foot_paths *grounded,
+                      float toe_height, mk_contacts *contacts)
 {
     mk_vec3 *velocities[2][MK_FOOT_POINTS];
     for (int side = 0; side < 2; side++)
@@ -132,11 +150,17 @@ bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk
 
     float still = still_speed * paths->leg_length;
     float slack = uneven_pace * mk_length(contacts->ground_velocity) + skid * travel_speed(paths);
+    float lows[2];
+    for (int side = 0; side < 2; side++)
+        lows[side] = fminf(low_level(grounded, side, speeds), toe_height);
     for (int side = 0; side < 2; side++)
         for (int point = 0; point < MK_FOOT_POINTS; point++) {
             for (uint32_t k = 0; k + 1 < paths->count; k++)
                 speeds[k] =
                     (mk_distance(velocities[side][point][k], contacts->ground_velocity) - slack) / still;
+            if (point == MK_TOE)
+                excuse_skating(grounded, side, lows[side], velocities, contacts->ground_velocity,
+                               skating_speed * paths->leg_length + slack, speeds);
             mark_planted(paths, speeds, contacts->planted[side][point]);
             close_gaps(paths, speeds, contacts->planted[side][point]);
         }

@@ -25,6 +25,9 @@ typedef struct mk_contacts {
     bool *planted[2][MK_FOOT_POINTS]; // from each time to the next
 } mk_contacts;
 
-bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, mk_contacts *contacts);
+// `grounded` is the same motion on a body whose soles are on the ground, and `toe_height` the most that its
+// toes are then.
+bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, const mk_foot_paths *grounded,
+                      float toe_height, mk_contacts *contacts);
 
 #endif

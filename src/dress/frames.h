@@ -16,6 +16,13 @@ mk_affine mk_turned(const mk_affine *m, mk_quat turn);
 // A direction in the world, in the frame's own space.
 mk_vec3 mk_direction_within(const mk_affine *frame, mk_vec3 direction);
 
+// From 0 at `from` to 1 at `to`, smoothly.
+static inline float mk_ramp(float value, float from, float to)
+{
+    float t = fminf(fmaxf((value - from) / (to - from), 0), 1);
+    return t * t * (3 - 2 * t);
+}
+
 float mk_degrees_between(mk_vec3 a, mk_vec3 b);
 // One of the six unit vectors along the axes.
 mk_vec3 mk_nearest_axis(mk_vec3 direction);

@@ -57,10 +57,26 @@ static mk_vec3 guess_thumb_side(mk_job *job, const mk_rig *rig, uint32_t hand, m
     return mk_dot(out, front) > 0.5f ? front : out;
 }
 
+static uint32_t hand_of(const mk_rig *rig, mk_side side)
+{
+    uint32_t hand = mk_find_part(rig, MK_PART_HAND, side), forearm = mk_find_part(rig, MK_PART_FOREARM, side);
+    for (int finger = MK_PART_INDEX; hand == MK_NONE && finger <= MK_PART_LITTLE; finger++)
+        if (mk_is_below(rig, mk_find_part(rig, (mk_body_part)finger, side), forearm))
+            hand = forearm;
+    return hand;
+}
+
+uint32_t mk_hand_meant(const mk_rig *rig, uint32_t node)
+{
+    const mk_bone *bone = &rig->bones[node];
+    uint32_t hand = hand_of(rig, bone->name.side);
+    return !bone->skeletal && mk_claimed_part(&bone->name) == MK_PART_HAND && hand != MK_NONE ? hand : node;
+}
+
 bool mk_find_grip(mk_job *job, const mk_rig *rig, uint32_t bone, mk_affine *grip)
 {
     uint32_t hand = bone;
-    while (hand != MK_NONE && rig->bones[hand].part != MK_PART_HAND)
+    while (hand != MK_NONE && hand != hand_of(rig, rig->bones[hand].side))
         hand = rig->bones[hand].parent;
     if (hand == MK_NONE)
         return mk_bad_input(job, "--grip hand needs a humanoid's hand for --bone, and '%.200s' is not one",
@@ -78,6 +94,11 @@ bool mk_find_grip(mk_job *job, const mk_rig *rig, uint32_t bone, mk_affine *grip
         palm = mk_add_scaled(palm, knuckles[i], 1 / (float)count);
     uint32_t elbow = mk_find_part(rig, MK_PART_FOREARM, side);
     elbow = elbow != MK_NONE ? elbow : rig->bones[hand].parent;
+    if (elbow == hand) {
+        mk_vec3 fingers = mk_add(wrist, palm);
+        palm = mk_scale(palm, palm_per_forearm / (1 + palm_per_forearm));
+        wrist = mk_sub(fingers, palm);
+    }
     if (count == 0 && elbow != MK_NONE)
         palm = mk_scale(mk_sub(wrist, mk_bone_position(rig, elbow)), palm_per_forearm);
 

@@ -48,8 +48,8 @@ static mk_transform local_for(const mk_pose *pose, uint32_t node, const mk_affin
     return mk_affine_to_transform(&local);
 }
 
-// Turns a node in the world. Only its rotation changes, whatever mirrors and scales it is under.
-static void turn(mk_pose *pose, uint32_t node, mk_quat rotation)
+// Only its rotation changes, whatever mirrors and scales it is under.
+void mk_turn_node(mk_pose *pose, uint32_t node, mk_quat rotation)
 {
     mk_affine change = mk_similarity(rotation, 1), turned = mk_affine_mul(&change, &pose->worlds[node]);
     mk_quat before = local_for(pose, node, &pose->worlds[node]).rotation;
@@ -93,12 +93,12 @@ void mk_reach(mk_pose *pose, const mk_leg *leg, mk_vec3 goal)
     mk_vec3 bent = new_knee(knee, ankle, goal, mk_affine_vector(&pose->worlds[leg->thigh], leg->hinge));
     mk_quat at_hip = mk_quat_between(knee, bent);
     mk_quat at_knee = mk_quat_between(mk_rotate(at_hip, mk_sub(ankle, knee)), mk_sub(goal, bent));
-    turn(pose, leg->thigh, at_hip);
-    turn(pose, leg->shin, at_knee);
+    mk_turn_node(pose, leg->thigh, at_hip);
+    mk_turn_node(pose, leg->shin, at_knee);
     if (leg->foot_is_loose)
         mk_move_node(pose, leg->foot, mk_sub(goal, ankle));
     else
-        turn(pose, leg->foot, mk_quat_conjugate(mk_quat_mul(at_knee, at_hip)));
+        mk_turn_node(pose, leg->foot, mk_quat_conjugate(mk_quat_mul(at_knee, at_hip)));
 }
 
 void mk_move_node(mk_pose *pose, uint32_t node, mk_vec3 move)

@@ -21,5 +21,7 @@ mk_vec3 mk_body_front(const mk_rig *rig, const mk_leg legs[2]);
 void mk_reach(mk_pose *pose, const mk_leg *leg, mk_vec3 goal);
 // Likewise, moves a node by this much in the world.
 void mk_move_node(mk_pose *pose, uint32_t node, mk_vec3 move);
+// Likewise, turns it in the world.
+void mk_turn_node(mk_pose *pose, uint32_t node, mk_quat rotation);
 
 #endif

@@ -2,7 +2,7 @@
 //
 // 1. Contacts are found in the source, whose feet stood on a real floor.
 // 2. The target's feet get offsets that undo their slip while they are planted.
-// 3. Where a leg could not reach, the hips sink.
+// 3. Where a leg could not reach, a foot that is landing or leaving stays a little up, and the hips sink.
 // 4. Two-bone IK takes each ankle to its place.
 #include "dress/lock_feet.h"
 
@@ -13,6 +13,8 @@
 // Lengths are in legs.
 static const float most_reach = 0.99f; // nearer to straight, a knee snaps
 static const float most_sink = 0.08f;
+static const float most_hover = 0.03f;
+static const float hover_time = 0.15f; // seconds from a swing
 static const float sink_speed = 0.15f; // a second
 static const float loop_gap = 0.01f;   // the most that the ends of a loop differ by
 
@@ -35,6 +37,7 @@ typedef struct locker {
     mk_contacts contacts;
     bool loops;
     const mk_vec3 *offsets[2];
+    float *hovers[2]; // how far above its place a foot may stay
     float *sinks;
 } locker;
 
@@ -62,11 +65,6 @@ static bool begin_paths(locker *l, mk_foot_paths *paths)
     return !mk_job_failed(l->job);
 }
 
-static bool report_progress(const locker *l, uint32_t key)
-{
-    return key % 256 != 255 || mk_progress(l->job, "retargeting", (double)key / l->keys.count);
-}
-
 static bool trace_source(locker *l, const mk_clip *clip, const mk_affine *to_target)
 {
     const mk_rig *rig = &l->pairs->source;
@@ -77,7 +75,7 @@ static bool trace_source(locker *l, const mk_clip *clip, const mk_affine *to_tar
         l->source_nodes[side][MK_ANKLE] = l->pairs->from[l->legs[side].foot];
         l->source_nodes[side][MK_TOE] = toe_of(rig, l->source_nodes[side][MK_ANKLE]);
     }
-    for (uint32_t k = 0; k < l->keys.count && report_progress(l, k); k++) {
+    for (uint32_t k = 0; k < l->keys.count && mk_report_key(l->job, &l->keys, k); k++) {
         mk_pose_sample(&pose, clip, l->keys.moments[k]);
         for (int side = 0; side < 2; side++)
             for (int point = 0; point < MK_FOOT_POINTS; point++)
@@ -107,7 +105,7 @@ static bool trace_target(locker *l)
         return false;
     mk_pose_sample(&l->pose, l->clip, l->keys.moments[0]);
     mk_vec3 toes[] = {toe_in_foot(l, 0), toe_in_foot(l, 1)};
-    for (uint32_t k = 0; k < l->keys.count && report_progress(l, k); k++) {
+    for (uint32_t k = 0; k < l->keys.count && mk_report_key(l->job, &l->keys, k); k++) {
         mk_pose_sample(&l->pose, l->clip, l->keys.moments[k]);
         for (int side = 0; side < 2; side++) {
             const mk_affine *foot = &l->pose.worlds[l->legs[side].foot];
@@ -157,14 +155,34 @@ static bool is_planted(const locker *l, int side, uint32_t step)
     return step < l->keys.count - 1 && (planted[MK_ANKLE][step] || planted[MK_TOE][step]);
 }
 
+// How much too low the ankle's goal is.
+static float shortfall(const locker *l, int side, uint32_t k)
+{
+    mk_vec3 goal = ankle_goal(l, side, k);
+    float reach = safe_reach(l, side, k);
+    return fmaxf(-goal.y - sqrtf(fmaxf(reach * reach - goal.x * goal.x - goal.z * goal.z, 0)), 0);
+}
+
+static bool is_in_air(const locker *l, int side, uint32_t k)
+{
+    return !is_planted(l, side, k) && !is_planted(l, side, k - 1);
+}
+
+static bool plan_hovers(locker *l, int side)
+{
+    float *hovers = l->hovers[side] = MK_NEW(l->job, l->pool, float, l->keys.count);
+    float most = most_hover * l->legs[side].length;
+    for (uint32_t k = 0; hovers && k < l->keys.count; k++)
+        hovers[k] = is_in_air(l, side, k) ? most : 0;
+    if (hovers)
+        mk_spread_peaks(&l->keys, hovers, most / hover_time, l->loops);
+    return hovers != NULL;
+}
+
 // A foot in the air just falls short.
 static float sink_needed(const locker *l, int side, uint32_t k)
 {
-    if (!is_planted(l, side, k) && !is_planted(l, side, k - 1))
-        return 0;
-    mk_vec3 goal = ankle_goal(l, side, k);
-    float reach = safe_reach(l, side, k);
-    float sink = -goal.y - sqrtf(fmaxf(reach * reach - goal.x * goal.x - goal.z * goal.z, 0));
+    float sink = is_in_air(l, side, k) ? 0 : shortfall(l, side, k) - l->hovers[side][k];
     return fminf(fmaxf(sink, 0), most_sink * l->legs[side].length);
 }
 
@@ -176,16 +194,7 @@ static bool plan_sinks(locker *l)
         return sinks != NULL;
     for (uint32_t k = 0; k <= last; k++)
         sinks[k] = fmaxf(sink_needed(l, 0, k), sink_needed(l, 1, k));
-    // The hips sink ahead of the need, and rise after it, at a limited speed.
-    const float *times = l->keys.times, speed = sink_speed * l->target.leg_length;
-    for (int lap = 0; lap < (l->loops ? 2 : 1); lap++) {
-        for (uint32_t k = 0; k < last; k++)
-            sinks[k + 1] = fmaxf(sinks[k + 1], sinks[k] - speed * (times[k + 1] - times[k]));
-        for (uint32_t k = last; k-- > 0;)
-            sinks[k] = fmaxf(sinks[k], sinks[k + 1] - speed * (times[k + 1] - times[k]));
-        if (l->loops)
-            sinks[0] = sinks[last] = fmaxf(sinks[0], sinks[last]);
-    }
+    mk_spread_peaks(&l->keys, sinks, sink_speed * l->target.leg_length, l->loops);
     return true;
 }
 
@@ -200,7 +209,8 @@ static void pose_locked(locker *l, uint32_t k)
                 mk_move_node(&l->pose, l->legs[side].foot, down);
     }
     for (int side = 0; side < 2; side++) {
-        mk_vec3 goal = mk_add(ankle_goal(l, side, k), mk_v3(0, l->sinks[k], 0));
+        float rise = fminf(fmaxf(shortfall(l, side, k), l->sinks[k]), l->sinks[k] + l->hovers[side][k]);
+        mk_vec3 goal = mk_add(ankle_goal(l, side, k), mk_v3(0, rise, 0));
         mk_reach(&l->pose, &l->legs[side], mk_clamp_length(goal, safe_reach(l, side, k)));
     }
 }
@@ -224,7 +234,7 @@ static mk_clip *locked_clip(locker *l)
     uint32_t count = MOST_NODES - (l->hips == MK_NONE);
     size_t keys = l->keys.count;
     mk_transform *samples = MK_NEW_RAW(l->job, l->pool, mk_transform, keys * count);
-    for (uint32_t k = 0; samples && k < keys && report_progress(l, k); k++) {
+    for (uint32_t k = 0; samples && k < keys && mk_report_key(l->job, &l->keys, k); k++) {
         pose_locked(l, k);
         for (uint32_t i = 0; i < count; i++)
             samples[i * keys + k] = l->pose.locals[nodes[i]];
@@ -240,6 +250,13 @@ static mk_clip *locked_clip(locker *l)
         for (uint32_t i = first_track; i < clip->tracks.count; i++)
             clip->tracks.items[i].layer = clip->layers.count - 1;
     return mk_clip_finished(l->job, clip);
+}
+
+// A toe that is higher than the ankle of the model at rest is not on the floor.
+static float highest_toe(const locker *l)
+{
+    const mk_bone *foot = &l->pairs->target.bones[l->legs[0].foot];
+    return fmaxf(foot->rest.translation.y, foot->frame.translation.y) + 0.03f * l->legs[0].length;
 }
 
 static bool lock(locker *l, mk_scene *scene, const mk_affine *to_target, const mk_clip *source)
@@ -261,13 +278,14 @@ static bool lock(locker *l, mk_scene *scene, const mk_affine *to_target, const m
     if (l->keys.count < 2)
         return true;
     if (!mk_pose_init(l->job, l->pool, &l->pose, scene) || !trace_source(l, source, to_target) ||
-        !trace_target(l) || !mk_find_contacts(l->job, l->pool, &l->source, &l->contacts))
+        !trace_target(l) ||
+        !mk_find_contacts(l->job, l->pool, &l->source, &l->target, highest_toe(l), &l->contacts))
         return false;
     l->loops = legs_loop(l);
     for (int side = 0; side < 2; side++) {
         mk_stances stances = {&l->target, &l->contacts, side, l->loops,
                               toe_bone(rig, l->legs[side].foot) != MK_NONE};
-        if (!(l->offsets[side] = mk_hold_stances(l->job, l->pool, &stances)))
+        if (!(l->offsets[side] = mk_hold_stances(l->job, l->pool, &stances)) || !plan_hovers(l, side))
             return false;
     }
     return plan_sinks(l) && mk_scene_replace_clip(scene, scene->clips.count - 1, locked_clip(l));

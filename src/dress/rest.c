@@ -216,26 +216,11 @@ static bool use_limbs(search *s)
     return use_frames(s, found.pose ? MK_REST_T_POSE : MK_REST_LIMBS);
 }
 
-// A trunk that is more level than upright is an animal's, whatever its bones are called.
-static bool is_biped(const mk_rig *rig, mk_vec3 *up)
-{
-    mk_body body = mk_body_of(rig);
-    *up = mk_v3(0, 1, 0);
-    if (!body.stands)
-        return false;
-    mk_vec3 hips = mk_bone_position(rig, body.hips), trunk = mk_sub(mk_bone_position(rig, body.top), hips);
-    mk_vec3 legs = mk_sub(hips, mk_lerp(mk_bone_position(rig, body.legs[0].end),
-                                        mk_bone_position(rig, body.legs[1].end), 0.5f));
-    if (!(mk_degrees_between(trunk, legs) < 50))
-        return false;
-    *up = mk_nearest_axis(mk_add(trunk, legs));
-    return true;
-}
-
 static bool choose(search *s, bool named)
 {
     mk_pairs *pairs = s->pairs;
-    bool for_biped = is_biped(&pairs->target, &s->hints.up) && s->body.stands, alike;
+    bool for_biped = mk_is_biped(&pairs->target, &s->hints.up) && s->body.stands, alike;
+    s->rest->is_biped = for_biped;
     if (named) {
         s->hints.root_rests = true;
         return use_frames(s, MK_REST_FILE);
@@ -296,7 +281,7 @@ static void move_into_world(search *s)
         s->hints.stance && mk_quat_angle_between(mk_rotation_of(&trunk), mk_rotation_of(&s->stance)) < 0.02f;
     if (is_placed)
         change.translation = mk_add(change.translation, mk_sub(s->stance.translation, trunk.translation));
-    rest->knows_height = is_placed || s->hints.root_rests;
+    rest->knows_height = is_placed || (s->hints.root_rests && !s->hints.same_axes);
     for (uint32_t i = 0; i < source->count; i++) {
         bool is_known = mk_is_in_body(source, i, s->trunk) || rest->kind == MK_REST_DEFAULT_POSE ||
                         (s->hints.root_rests && source->bones[i].skeletal && s->pairs->to[i] != MK_NONE);

@@ -17,6 +17,7 @@ typedef struct mk_found_rest {
     bool is_guess;
     mk_affine placement; // from the source's world to the target's
     mk_vec3 up;          // in the target's world
+    bool is_biped;       // both rigs are upright humanoids
     bool lines_up_limbs; // the two rests may be an A and a T
     bool knows_height;   // it stands on its floor; otherwise only the motion says where that is
     mk_travel travel;

@@ -5,7 +5,7 @@
 // roots go where their sources travel, and ground.c says how high. The result is sampled into linear keys.
 #include "dress/retarget.h"
 
-#include "dress/ground.h"
+#include "dress/swing.h"
 #include "dress/tracks.h"
 #include "eval/pose.h"
 
@@ -167,6 +167,46 @@ static mk_transform driven_local(const mk_retargeter *r, const drive *d)
     return mk_affine_to_transform(&local);
 }
 
+static mk_vec3 axis_lengths(const mk_affine *m)
+{
+    return mk_v3(mk_length(m->x), mk_length(m->y), mk_length(m->z));
+}
+
+// Mends a node's rotation and scale, so that it has these axes in the world. One that is mirrored or flat
+// stays.
+static void match_axes(mk_pose *pose, uint32_t node, const mk_affine *wanted)
+{
+    const mk_affine *world = &pose->worlds[node];
+    float misfit = mk_distance(world->x, wanted->x) + mk_distance(world->y, wanted->y) +
+                   mk_distance(world->z, wanted->z);
+    if (!(misfit > 1e-4f * mk_affine_size(wanted) && mk_affine_determinant(world) > 0 &&
+          mk_affine_determinant(wanted) > 0))
+        return;
+    mk_transform *local = &pose->locals[node];
+    mk_quat change = mk_quat_mul(mk_quat_conjugate(mk_rotation_of(world)), mk_rotation_of(wanted));
+    local->rotation = mk_quat_normalise(mk_quat_mul(local->rotation, change));
+    mk_pose_update_world(pose, node);
+    mk_vec3 has = axis_lengths(world), wants = axis_lengths(wanted);
+    local->scale = mk_mul(local->scale, mk_v3(wants.x / has.x, wants.y / has.y, wants.z / has.z));
+    mk_pose_update_world(pose, node);
+}
+
+// The locals are worked out for plain matrix products, but an FBX bone may take its parent's scale otherwise.
+static void allow_for_inheritance(mk_retargeter *r)
+{
+    for (uint32_t i = 0; r->result.scale_chains && i < r->pairs->target.count; i++) {
+        const mk_node *node = &r->result.scene->nodes.items[i];
+        r->result.locals[i].shear = node->rest.shear; // no track holds it
+        mk_pose_update_world(&r->result, i);
+        if (node->inheritance == MK_INHERIT_MATRIX || !is_driven(r->pairs, i))
+            continue;
+        uint32_t source = r->pairs->from[i];
+        mk_affine wanted = mk_affine_mul(&r->rest->placement, &r->pose.worlds[source]);
+        wanted = mk_affine_over(&wanted, &r->links[source]);
+        match_axes(&r->result, i, &wanted);
+    }
+}
+
 static void place_in_world(mk_retargeter *r, const drive *d, float rise)
 {
     mk_pose_update_worlds(&r->result);
@@ -176,7 +216,9 @@ static void place_in_world(mk_retargeter *r, const drive *d, float rise)
     else
         place.translation =
             mk_add(mk_affine_point(&r->rest->placement, r->pose.worlds[d->source].translation), d->offset);
-    if (d->source == r->ground.hips)
+    // An animal's feet may hang from the root, and nothing else would bring them along.
+    if (d->source == r->ground.hips || (r->ground.is_animal && d->anchor == ANCHOR_TRAVELLING &&
+                                        !mk_is_below(&r->pairs->source, r->ground.hips, d->source)))
         place.translation = mk_add_scaled(place.translation, r->rest->up, rise);
     uint32_t parent = r->pairs->target.bones[d->target].parent;
     if (parent != MK_NONE)
@@ -193,40 +235,86 @@ static void place_all(mk_retargeter *r, float rise)
                 place_in_world(r, &r->drives.items[i], rise);
 }
 
-static void pose_target(mk_retargeter *r, const mk_clip *source, double time)
+// A clip as it is worked out.
+typedef struct take {
+    const mk_clip *source;
+    mk_key_plan keys;
+    mk_transform *samples; // for each drive, at each key
+    bool keeps_above;      // the floor
+    bool swings;
+    mk_swinger swinger;
+} take;
+
+static void pose_target(mk_retargeter *r, const take *t, uint32_t key)
 {
-    mk_pose_sample(&r->pose, source, time);
+    mk_pose_sample(&r->pose, t->source, t->keys.moments[key]);
     for (uint32_t i = 0; i < r->drives.count; i++)
         r->result.locals[r->drives.items[i].target] = driven_local(r, &r->drives.items[i]);
+    allow_for_inheritance(r);
     place_all(r, 0);
     if (r->ground.plants) {
         mk_pose_update_worlds(&r->result);
-        place_all(r, mk_ground_correction(&r->ground, &r->pose, &r->result));
+        place_all(r, mk_ground_correction(&r->ground, &r->pose, &r->result, t->keeps_above));
+        mk_pose_update_worlds(&r->result);
     }
+}
+
+static void keep_pose(const mk_retargeter *r, take *t, uint32_t key)
+{
+    for (uint32_t i = 0; i < r->drives.count; i++)
+        t->samples[(size_t)i * t->keys.count + key] = r->result.locals[r->drives.items[i].target];
+}
+
+static bool sample_poses(mk_job *job, mk_retargeter *r, take *t)
+{
+    for (uint32_t k = 0; k < t->keys.count && mk_report_key(job, &t->keys, k); k++) {
+        pose_target(r, t, k);
+        keep_pose(r, t, k);
+        if (t->swings)
+            mk_note_swings(&t->swinger, k, &r->pose, &r->result);
+    }
+    return !mk_job_failed(job);
+}
+
+static bool ends_as_it_began(const mk_retargeter *r, const take *t)
+{
+    for (uint32_t i = 0; i < r->drives.count; i++) {
+        const mk_transform *samples = t->samples + (size_t)i * t->keys.count;
+        if (mk_quat_angle_between(samples[0].rotation, samples[t->keys.count - 1].rotation) > 0.05f)
+            return false;
+    }
+    return true;
+}
+
+static bool swing_limbs(mk_job *job, mk_retargeter *r, take *t)
+{
+    mk_settle_swings(&t->swinger, &t->keys, ends_as_it_began(r, t));
+    for (uint32_t k = 0; k < t->keys.count && mk_report_key(job, &t->keys, k); k++) {
+        if (!mk_swings_at(&t->swinger, k))
+            continue;
+        pose_target(r, t, k);
+        mk_swing(&t->swinger, k, &r->result);
+        keep_pose(r, t, k);
+    }
+    return !mk_job_failed(job);
 }
 
 static bool retarget(mk_job *job, mk_pool *pool, mk_retargeter *r, const mk_clip *source, mk_clip *clip)
 {
-    mk_key_plan sampling;
-    if (!mk_choose_key_times(job, pool, source, &sampling) ||
+    take t = {.source = source, .keeps_above = mk_keeps_above_floor(&r->ground, &r->pose, source)};
+    t.swings = t.keeps_above && r->rest->is_biped;
+    if (!mk_choose_key_times(job, pool, source, &t.keys) ||
         !mk_within_limit(job, MK_LIMIT_INFLATED_BYTES,
-                         (double)sampling.count * r->drives.count * sizeof(mk_transform)))
+                         (double)t.keys.count * r->drives.count * sizeof(mk_transform)))
         return false;
-    mk_transform *samples = MK_NEW_RAW(job, pool, mk_transform, (size_t)sampling.count * r->drives.count);
-    if (!samples)
+    t.samples = MK_NEW_RAW(job, pool, mk_transform, (size_t)t.keys.count * r->drives.count);
+    if (!t.samples || (t.swings && !mk_swinger_init(job, pool, &t.swinger, &r->ground, t.keys.count)) ||
+        !sample_poses(job, r, &t) || (t.swings && !swing_limbs(job, r, &t)))
         return false;
-    for (uint32_t k = 0; k < sampling.count; k++) {
-        if (k % 256 == 255 && !mk_progress(job, "retargeting", (double)k / sampling.count))
-            return false;
-        pose_target(r, source, sampling.moments[k]);
-        for (uint32_t i = 0; i < r->drives.count; i++)
-            samples[(size_t)i * sampling.count + k] = r->result.locals[r->drives.items[i].target];
-    }
     for (uint32_t i = 0; i < r->drives.count; i++) {
         uint32_t node = r->drives.items[i].target;
-        if (!mk_add_sampled_tracks(job, clip, &sampling, node,
-                                   &r->pairs->target.scene->nodes.items[node].rest,
-                                   samples + (size_t)i * sampling.count))
+        if (!mk_add_sampled_tracks(job, clip, &t.keys, node, &r->pairs->target.scene->nodes.items[node].rest,
+                                   t.samples + (size_t)i * t.keys.count))
             return false;
     }
     return true;

@@ -248,6 +248,17 @@ static bool find_bind_pose(mk_job *job, mk_pool *pool, mk_rig *rig, uint32_t ins
     return true;
 }
 
+// A BVH joint has one tail, so MakeHuman puts a "__Thumb" between a hand's tail and its "Thumb". It never
+// turns.
+static void disown_connectors(mk_rig *rig)
+{
+    for (const mk_bone *bone = rig->bones; bone < rig->bones + rig->count; bone++) {
+        mk_bone *parent = bone->parent == MK_NONE ? NULL : &rig->bones[bone->parent];
+        if (parent && strncmp(parent->label, "__", 2) == 0 && strcmp(parent->label + 2, bone->label) == 0)
+            parent->claim = MK_PART_NONE;
+    }
+}
+
 static bool read_names(mk_job *job, mk_pool *pool, mk_rig *rig)
 {
     mk_bone_name **names = MK_NEW(job, pool, mk_bone_name *, rig->count);
@@ -270,6 +281,7 @@ static bool read_names(mk_job *job, mk_pool *pool, mk_rig *rig)
         if (bone->claim != MK_PART_NONE && bone->claim != MK_CLAIM_ACCESSORY)
             mk_rig_adopt(rig, i);
     }
+    disown_connectors(rig);
     if (!rig->states_roles)
         mk_anatomy_from_names(rig);
     return true;

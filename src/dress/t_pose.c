@@ -77,8 +77,17 @@ static void pose_spine(const builder *b, uint32_t bone, mk_affine *frame)
     for (uint32_t i = b->body.top; mk_is_below(b->rig, i, bone); i = b->rig->bones[i].parent)
         if (mk_bone_distance(b->rig, i, bone) > least)
             rise = offset_of(b, i, bone);
-    aim(frame, rise, upward);
-    settle(b, frame, upward, leftward);
+    // A neck at rest leans forward by about 10 degrees.
+    mk_vec3 wanted = b->rig->bones[bone].part == MK_PART_NECK ? mk_normalise(mk_v3(0, 1, 0.18f)) : upward;
+    aim(frame, rise, wanted);
+    settle(b, frame, wanted, leftward);
+}
+
+// In line with the bone before it.
+static void straighten(const builder *b, uint32_t bone, mk_affine *frame)
+{
+    uint32_t parent = b->rig->bones[bone].parent;
+    aim(frame, onward(b, bone), mk_normalise(mk_sub(frame->translation, b->pose[parent].translation)));
 }
 
 static void pose_limb(const builder *b, const mk_limb *limb, uint32_t bone, mk_vec3 along, mk_vec3 bend,
@@ -146,6 +155,9 @@ static void pose_bone(const builder *b, uint32_t bone, mk_affine *frame)
         pose_limb(b, &b->body.arms[side], bone, outward, forward, frame);
     else if (part == MK_PART_THIGH || part == MK_PART_SHIN)
         pose_limb(b, &b->body.legs[side], bone, downward, mk_scale(forward, -1), frame);
+    else if (part == MK_PART_THUMB &&
+             mk_is_below(b->rig, bone, mk_find_part(b->rig, part, b->rig->bones[bone].side)))
+        straighten(b, bone, frame);
     else if (part == MK_PART_HAND)
         pose_hand(b, bone, outward, frame);
     else if (part >= MK_PART_INDEX && part <= MK_PART_LITTLE)

@@ -138,3 +138,17 @@ bool mk_add_sampled_tracks(mk_job *job, mk_clip *clip, mk_key_plan *sampling, ui
     }
     return true;
 }
+
+void mk_spread_peaks(const mk_key_plan *keys, float *values, float speed, bool loops)
+{
+    const float *times = keys->times;
+    uint32_t last = keys->count - 1;
+    for (int lap = 0; lap < (loops ? 2 : 1); lap++) {
+        for (uint32_t k = 0; k < last; k++)
+            values[k + 1] = fmaxf(values[k + 1], values[k] - speed * (times[k + 1] - times[k]));
+        for (uint32_t k = last; k-- > 0;)
+            values[k] = fmaxf(values[k], values[k + 1] - speed * (times[k + 1] - times[k]));
+        if (loops)
+            values[0] = values[last] = fmaxf(values[0], values[last]);
+    }
+}

@@ -17,4 +17,14 @@ bool mk_choose_key_times(mk_job *job, mk_pool *pool, const mk_clip *source, mk_k
 bool mk_add_sampled_tracks(mk_job *job, mk_clip *clip, mk_key_plan *sampling, uint32_t node,
                            const mk_transform *rest, const mk_transform *samples);
 
+// Call it at each key of a long loop. False if the job is cancelled.
+static inline bool mk_report_key(mk_job *job, const mk_key_plan *keys, uint32_t key)
+{
+    return key % 256 != 255 || mk_progress(job, "retargeting", (double)key / keys->count);
+}
+
+// Raises values, one for each key, until they change by at most `speed` a second: a need is met in good time,
+// and let go gently. In a loop the two ends stay equal.
+void mk_spread_peaks(const mk_key_plan *keys, float *values, float speed, bool loops);
+
 #endif

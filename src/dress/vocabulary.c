@@ -19,7 +19,7 @@ static const struct {
     {MK_CLAIM_SHOULDER, "shoulder shldr 肩"},
     {MK_CLAIM_ARM, "arm 腕"},
     {MK_PART_UPPER_ARM, "upperarm uparm armupper"},
-    {MK_PART_FOREARM, "forearm lowerarm lowarm armlower elbow ひじ 肘"},
+    {MK_PART_FOREARM, "forearm lowerarm lowarm loarm armlower elbow ひじ 肘"},
     {MK_CLAIM_WRIST, "wrist 手首"},
     {MK_PART_HAND, "hand"},
     {MK_PART_THUMB, "thumb thumbmetacarpal 親指"},
@@ -29,7 +29,7 @@ static const struct {
     {MK_PART_LITTLE, "pinky pinkie little 小指"},
     {MK_PART_THIGH, "thigh upleg upperleg legupper"},
     {MK_CLAIM_LEG, "leg 足"},
-    {MK_PART_SHIN, "shin calf knee lowerleg lowleg leglower ひざ 膝"},
+    {MK_PART_SHIN, "shin calf knee lowerleg lowleg loleg leglower ひざ 膝"},
     {MK_PART_FOOT, "foot ankle 足首"},
     {MK_PART_TOE, "toe toes toebase ball つま先"},
 };

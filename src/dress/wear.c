@@ -285,8 +285,11 @@ bool mk_attach(mk_job *job, const mk_wearer *wearer, const mk_scene *prop, const
     uint32_t bone = MK_NONE, grip = MK_NONE;
     if (mk_rig_init(job, &pool, &rig, scene, scene->nodes.count, wearer->body_instances) &&
         (options->grip == MK_GRIP_BONE || mk_anatomy_from_shape(job, &pool, &rig)) &&
-        mk_find_bone(job, &pool, &rig, options->bone, &bone) && place_prop(job, &rig, bone, options, &local))
-        grip = mk_scene_push_node(job, scene, name, bone, local);
+        mk_find_bone(job, &pool, &rig, options->bone, &bone)) {
+        bone = options->grip == MK_GRIP_HAND ? mk_hand_meant(&rig, bone) : bone;
+        if (place_prop(job, &rig, bone, options, &local))
+            grip = mk_scene_push_node(job, scene, name, bone, local);
+    }
     mk_pool_free(&pool);
     if (grip == MK_NONE || !append_without_clips(job, scene, prop))
         return false;

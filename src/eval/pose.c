@@ -61,18 +61,26 @@ static void update_chained_world(mk_pose *pose, uint32_t index)
     chain->unscaled = mk_affine_mul(base, &rigid);
 }
 
+static inline void update_world(mk_pose *pose, uint32_t node)
+{
+    if (pose->scale_chains) {
+        update_chained_world(pose, node);
+        return;
+    }
+    uint32_t parent = pose->scene->nodes.items[node].parent;
+    mk_affine local = mk_affine_from_transform(&pose->locals[node]);
+    pose->worlds[node] = parent == MK_NONE ? local : mk_affine_mul(&pose->worlds[parent], &local);
+}
+
+void mk_pose_update_world(mk_pose *pose, uint32_t node)
+{
+    update_world(pose, node);
+}
+
 void mk_pose_update_worlds(mk_pose *pose)
 {
-    const mk_scene *scene = pose->scene;
-    for (uint32_t i = 0; i < scene->nodes.count; i++) {
-        if (pose->scale_chains) {
-            update_chained_world(pose, i);
-            continue;
-        }
-        uint32_t parent = scene->nodes.items[i].parent;
-        mk_affine local = mk_affine_from_transform(&pose->locals[i]);
-        pose->worlds[i] = parent == MK_NONE ? local : mk_affine_mul(&pose->worlds[parent], &local);
-    }
+    for (uint32_t i = 0; i < pose->scene->nodes.count; i++)
+        update_world(pose, i);
 }
 
 void mk_pose_sample(mk_pose *pose, const mk_clip *clip, double time)

@@ -33,6 +33,8 @@ void mk_pose_sample(mk_pose *pose, const mk_clip *clip, double time);
 // The two halves of that, for changing locals in between.
 void mk_pose_sample_locals(mk_pose *pose, const mk_clip *clip, double time);
 void mk_pose_update_worlds(mk_pose *pose);
+// Of one node, whose parent's is up to date.
+void mk_pose_update_world(mk_pose *pose, uint32_t node);
 // Moves the locals and morph weights towards another pose's.
 void mk_pose_blend(mk_pose *pose, const mk_pose *towards, float share);
 

@@ -80,3 +80,11 @@ def test_a_hand_with_no_fingers_holds_it_in_its_middle(hold, meshkiln):
     attach = ["info", "body.glb", "--attach", "sword.glb", "--grip", "hand", "--bone"]
     assert "too few fingers" in meshkiln(*attach, "hand_l").stderr
     assert "'head' is not one" in meshkiln(*attach, "head", status=1).stderr
+
+
+def test_fingers_that_grow_from_the_forearm(hold):
+    model = with_fingers(humanoid())
+    for bone in model.bones.values():
+        bone.parent = (bone.parent or "").replace("hand", "fore") or None
+    model.keep(lambda role: not role.startswith("hand")).marked("Hand.L")
+    assert gap(hold(model, "Left"), held("Left")) < 0.04

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from rigs import humanoid, matrix
+from rigs import humanoid, matrix, targets
 from strides import joint_paths, joint_worlds, speeds
 
 THIGH, SHIN, PACE, RATE, STANCE = 0.34, 0.56, 0.8, 60, 0.6
@@ -117,6 +117,25 @@ def test_in_place_a_planted_toe_keeps_the_grounds_pace_and_the_loop_still_meets(
         assert paces[0] == pytest.approx(PACE * 0.84 / (THIGH + SHIN), rel=0.03)
     for path in after.values():
         np.testing.assert_allclose(path[0], path[-1], atol=1e-4)
+
+
+@pytest.mark.parametrize("creep", [0.3, -0.3])
+def test_a_foot_that_skates_under_a_travelling_body_is_held_still(dress, tmp_path, creep):
+    walk(tmp_path / "walk.bvh", creep=creep)
+    after = joint_paths(dress(humanoid(), "--lock-feet"), TIMES)
+    for toe, landing in TOES.items():
+        assert np.quantile(speeds(after[toe], TIMES)[planted(landing)], 0.9) < 0.002
+
+
+def test_connectors_are_not_limbs(meshkiln, tmp_path):
+    """MakeHuman's captures are named so."""
+    walk(tmp_path / "walk.bvh")
+    text = (tmp_path / "walk.bvh").read_text().replace("LeftLeg", "LoLeg_L").replace("RightLeg", "LoLeg_R")
+    text = text.replace("JOINT LeftUpLeg", "JOINT __LeftUpLeg { OFFSET 0 0 0 JOINT LeftUpLeg")
+    (tmp_path / "walk.bvh").write_text(text.replace("JOINT RightUpLeg", "} JOINT RightUpLeg"))
+    humanoid().marked().save(tmp_path / "body.glb")
+    pairs = targets(meshkiln.json("dress", "body.glb", "--clips-from", "walk.bvh", "-o", "out.glb"))
+    assert (pairs["LeftUpLeg"], pairs["LoLeg_L"], pairs["LoLeg_R"]) == ("thigh_l", "calf_l", "calf_r")
 
 
 def test_a_bake_with_locked_feet_verifies(meshkiln, tmp_path):

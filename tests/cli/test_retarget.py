@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from fbx_files import File
 from rigs import A_POSE, STRIDE, gap, humanoid, matrix, posed_points, read_document
 
 
@@ -179,8 +180,10 @@ def test_feet_that_hang_from_the_root_stay_on_their_legs(played):
         whole.bones["shin" + side].bind[1, 3] -= 0.1
     body = whole.marked().copy().insert("root", None, ["hips", "footL", "footR"], (0, 0, 0))
     got, wanted = played(body, striding(humanoid("mixamo"))), whole.points(STRIDE)
-    # Other legs put the hips at another height.
-    assert gap(got - got[0], wanted - wanted[0]) < 0.02
+    assert gap(got, played(whole, striding(humanoid("mixamo")))) < 1e-4
+    # The stride as it is takes a foot through the floor, so the body is raised until that stands on it.
+    wanted[:, 1] += whole.points({})[:, 1].min() - wanted[:, 1].min()
+    assert gap(got, wanted) < 0.02
 
 
 def test_a_rig_whose_left_bones_are_on_its_right(played):
@@ -188,3 +191,42 @@ def test_a_rig_whose_left_bones_are_on_its_right(played):
     for bone in lender.bones.values():
         bone.name = bone.name.replace(" L ", " ? ").replace(" R ", " L ").replace(" ? ", " R ")
     assert gap(played(body, striding(lender)), body.points(STRIDE)) < 1e-4
+
+
+def chain_file(inherit, bend=45):
+    file = File()
+    file.template("Model", InheritType=inherit)
+    bones = [file.node("Base", subtype="LimbNode")]
+    for name in ("Middle", "Tip"):
+        bones.append(
+            file.node(name, bones[-1], "LimbNode", Lcl_Translation=(1, 0, 0), Lcl_Rotation=(0, 0, bend))
+        )
+    return file, bones
+
+
+@pytest.mark.parametrize("inherit", [0, 2], ids=["along its own axes", "no scale"])
+def test_bones_that_take_their_parents_scale_in_another_way(meshkiln, tmp_path, inherit):
+    file, bones = chain_file(inherit)
+    for bone in bones[1:]:
+        file.mesh(parent=bone, name="Flag")
+    file.animate(file.take(stop=1)[1], bones[0], "Lcl Scaling", X=3, Y=1.5, Z=1)
+    (tmp_path / "chain.fbx").write_bytes(file.binary())
+    meshkiln("convert", "chain.fbx", "-o", "plain.glb")
+    own = posed_points(meshkiln, "chain.fbx", "--clip", "#0", "--time", 1)
+    assert gap(own, posed_points(meshkiln, "chain.fbx")) > 0.01
+    lent = posed_points(meshkiln, "chain.fbx", "--clips-from", "plain.glb", "--clip", "#1", "--time", 1)
+    assert gap(own, lent) < 1e-4 * np.ptp(own)
+
+
+def test_a_file_of_one_pose_is_a_clip(meshkiln, tmp_path):
+    model, bones = chain_file(1)
+    model.mesh(parent=bones[2])
+    (tmp_path / "chain.fbx").write_bytes(model.binary())
+    pose, _ = chain_file(1, -45)
+    pose.take("mixamo.com")
+    (tmp_path / "salute.fbx").write_bytes(pose.binary())
+    nodes = meshkiln.json(
+        "info", "chain.fbx", "--clips-from", "salute.fbx", "--transforms", "--clip", "salute"
+    )
+    (tip,) = (node["world"][12:15] for node in nodes["nodes"] if node["name"] == "Tip")
+    assert tip[1] / tip[0] == pytest.approx(-np.tan(np.pi / 8), abs=1e-4)

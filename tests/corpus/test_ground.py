@@ -6,14 +6,11 @@ from rigs import posed_points
 
 WALKS = {"cmu_walk": 2.9, "pymo_walk": 2.9, "toolbox_walk": 2.5}  # and seconds to look at
 PACK = "outfit/1_quaternius_universal"
-# These hold props, or have hands, that hang lower than their feet when they walk.
-PROPS = ["--exclude", "*H_*", "--exclude", "*Shield", "--exclude", "Spellbook*"]
-HANDS = ["--exclude", "Hand.*"]
 BODIES = {
     f"{PACK}/gltf/Superhero_Male_FullBody.gltf": [],
     f"{PACK}/fbx/Superhero_Female_FullBody.fbx": [],
-    "outfit/2_kaykit/Knight.glb": PROPS[:4],
-    "outfit/2_kaykit/Mage.glb": PROPS[:2] + PROPS[4:],
+    "outfit/2_kaykit/Knight.glb": [],
+    "outfit/2_kaykit/Mage.glb": [],
     "outfit/2_kaykit/mannequin/manny_med_mod.gltf": [],
     "clips/kenney/characterMedium.fbx": [],
     "clips/ozz/arnaud.fbx": [],
@@ -25,9 +22,11 @@ BODIES = {
     "fbx/characters/quaternius_female_casual.fbx": [],
     "fbx/characters/quaternius_knightcharacter.fbx": [],
     "fbx/characters/quaternius_alien.fbx": [],
-    "fbx/characters/quaternius_robot.fbx": HANDS,
+    "fbx/characters/quaternius_robot.fbx": [],
+    # It stands in a landscape.
+    "fbx/characters/blender_293_barbarian_7400_binary.fbx": ["--select", "body", "--select", "hair"],
     "fbx/models/maya_kenney_character_7700_binary.fbx": [],
-    "gltf/characters/RobotExpressive.glb": HANDS,
+    "gltf/characters/RobotExpressive.glb": [],
     "gltf/khronos/CesiumMan.glb": [],
     "x/dxsdk/tiny.x": [],
     "x/assimp/BCN_Epileptic.X": [],
