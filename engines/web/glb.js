@@ -48,6 +48,7 @@ export async function embedImages(bytes, readFile) {
     beside.forEach((image, i) => {
         const byteLength = contents[i].length;
         image.bufferView = json.bufferViews.push({ buffer: 0, byteOffset: size, byteLength }) - 1;
+        image.mimeType ??= `image/${image.uri.split(".").pop().toLowerCase().replace("jpg", "jpeg")}`;
         image.extras = { file: image.uri };
         delete image.uri;
         size += aligned(byteLength);
