@@ -7,6 +7,7 @@ import {
     Group,
     HalfFloatType,
     Matrix4,
+    PropertyBinding,
     Sphere,
     Vector2,
     Vector3,
@@ -52,6 +53,16 @@ function createThreeTexture({ texels, width, height, layers }) {
 }
 
 /**
+ * GLTFLoader numbers equal names through all of a bake's meshes. These get the names that they would have alone.
+ * @param {THREE.Object3D} node
+ */
+function namedPrimitives(node) {
+    const name = PropertyBinding.sanitizeNodeName(node.userData.name ?? "");
+    if (!node.children.length) return [Object.assign(node, { name })];
+    return node.children.map((mesh, i) => Object.assign(mesh, { name: `${name}_${i + 1}` }));
+}
+
+/**
  * @param {InstanceBuffer} buffer
  * @param {[number, number][]} changes
  */
@@ -93,8 +104,8 @@ class InstancedCrowd extends CrowdWithProps {
         this.#player = { manifest, glsl, textures: Object.fromEntries(textures), clock: new Vector2() };
         this.#drawing = createDrawing(this.#player);
         this.#meshes = models.map((model, i) =>
-            model
-                .getObjectsByProperty("isMesh", true)
+            model.children
+                .flatMap(namedPrimitives)
                 .map((mesh) => this.#instance(/** @type {any} */ (mesh), this.batches[i])),
         );
         this.object.add(...this.#meshes.flat());
