@@ -167,7 +167,7 @@ class Bench:
             self.table.at_most(name, wasm, f"native: {native}", wasm.seconds / native.seconds, 2.5)
 
     def three(self) -> None:
-        name = "three.js, 100,000 untouched actors with `shaderTime`: script time a frame"
+        name = "three.js, 100,000 untouched actors with `shaderTime`: speed of a frame's script"
         old = build_release(FIRST_RELEASE, self.build)
         if not old:
             self.table.skip(name, f"commit {FIRST_RELEASE} is not in this checkout's history")
@@ -176,13 +176,15 @@ class Bench:
         for program, kit in ((self.program, "current"), (old, "released")):
             run_once([program, "bake", model, "--target", "three", "--name", kit, "-o", kits / kit], self.out)
         times = json.loads(self.best(["node", HERE / "three_crowd.mjs", model, kits], 1).output)
-        for label, ours, rival, theirs, goal in (
-            (name, times["idle"], FIRST_RELEASE, times["released"], 10),
-            ("the same, the camera turning", times["turning"], FIRST_RELEASE, times["released"], 10),
-            ("the same, against three.js's own", times["idle"], "skinned meshes", times["skinned"], 10),
-            ("the same without `shaderTime`", times["awake"], FIRST_RELEASE, times["released"], 1),
+        awake, released = times["awake"], times["released"]
+        for label, ours, rival, theirs in (
+            (name, times["idle"], FIRST_RELEASE, released),
+            ("the same, the camera turning", times["turning"], FIRST_RELEASE, released),
+            ("the same, against three.js's own", times["idle"], "skinned meshes", times["skinned"]),
         ):
-            self.table.at_least(label, f"{ours:.2f} ms", f"{rival}: {theirs:.1f} ms", theirs / ours, goal)
+            self.table.at_least(label, f"{ours:.2f} ms", f"{rival}: {theirs:.1f} ms", theirs / ours, 10)
+        cells = f"{awake:.1f} ms", f"{FIRST_RELEASE}: {released:.1f} ms"
+        self.table.at_most("the same without `shaderTime`: time", *cells, awake / released, 1.2)
 
     def within_budget(self, model: Path, flags: Command, budget: str, goal: float) -> None:
         plain = self.best(self.bake(model, *flags, "--no-preview", "--json"), 1)

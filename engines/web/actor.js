@@ -7,6 +7,10 @@ import { matrixOf, mixTransforms, multiply, NO_TRANSFORM } from "./transform.js"
 /** @import { Actor, ActorOptions, Crowd, Placement, PlayOptions } from "./types.js" */
 /** @typedef {Pick<Crowd, "sockets" | "variants"> & {clips: import("./manifest.js").Clip[]}} Repertoire */
 
+// Actors share these until a script asks for their own, so a plain crowd has less memory to go through.
+const UNTINTED = [1, 1, 1];
+const NO_CUSTOM = [0, 0, 0, 0];
+
 /** @implements {Actor} */
 export class CrowdActor {
     variantIndex = 0;
@@ -21,7 +25,7 @@ export class CrowdActor {
     /** Its place in `batch`. */
     instance = 0;
     /** Its numbers, which can be reached here without touching it. */
-    values = { matrix: matrixOf(NO_TRANSFORM), tint: [1, 1, 1], opacity: 1, custom: [0, 0, 0, 0] };
+    values = { matrix: matrixOf(NO_TRANSFORM), tint: UNTINTED, opacity: 1, custom: NO_CUSTOM };
     #visible = true;
     #rootMotion = true;
     #fadeSeconds = 0;
@@ -38,8 +42,8 @@ export class CrowdActor {
         this.fading = this.playing;
         this.place(options);
         this.wear(options.variant ?? 0);
-        Object.assign(this.values.tint, options.tint);
-        Object.assign(this.values.custom, options.custom);
+        if (options.tint) Object.assign(this.tint, options.tint);
+        if (options.custom) Object.assign(this.custom, options.custom);
         this.values.opacity = options.opacity ?? 1;
     }
 
@@ -118,6 +122,7 @@ export class CrowdActor {
     }
 
     get tint() {
+        if (this.values.tint === UNTINTED) this.values.tint = [...UNTINTED];
         return this.#touch().values.tint;
     }
 
@@ -134,6 +139,7 @@ export class CrowdActor {
     }
 
     get custom() {
+        if (this.values.custom === NO_CUSTOM) this.values.custom = [...NO_CUSTOM];
         return this.#touch().values.custom;
     }
 

@@ -6,15 +6,16 @@ export class Extent {
     max = [-Infinity, -Infinity, -Infinity];
 
     clear() {
-        this.min.fill(Infinity);
-        this.max.fill(-Infinity);
+        const { min, max } = this;
+        min[0] = min[1] = min[2] = Infinity;
+        max[0] = max[1] = max[2] = -Infinity;
     }
 
     /** @param {{min: number[], max: number[]}} box */
     include({ min, max }) {
         for (let axis = 0; axis < 3; axis++) {
-            this.min[axis] = Math.min(this.min[axis], min[axis]);
-            this.max[axis] = Math.max(this.max[axis], max[axis]);
+            if (min[axis] < this.min[axis]) this.min[axis] = min[axis];
+            if (max[axis] > this.max[axis]) this.max[axis] = max[axis];
         }
     }
 
@@ -31,8 +32,8 @@ export class Extent {
                 low += factor * (factor < 0 ? max[from] : min[from]);
                 high += factor * (factor < 0 ? min[from] : max[from]);
             }
-            this.min[axis] = Math.min(this.min[axis], low);
-            this.max[axis] = Math.max(this.max[axis], high);
+            if (low < this.min[axis]) this.min[axis] = low;
+            if (high > this.max[axis]) this.max[axis] = high;
         }
     }
 
@@ -52,16 +53,18 @@ export class Extent {
  * @param {ArrayLike<number>} m
  */
 export function frustumTest(m) {
-    const planes = [0, 1].flatMap((row) =>
-        [1, -1].map((sign) => [0, 4, 8, 12].map((at) => m[at + 3] + sign * m[at + row])),
+    const planes = Float64Array.from(
+        [0, 1].flatMap((row) =>
+            [1, -1].flatMap((sign) => [0, 4, 8, 12].map((at) => m[at + 3] + sign * m[at + row])),
+        ),
     );
     return (/** @type {{min: number[], max: number[]}} */ { min, max }) => {
-        for (const p of planes) {
-            const farthest =
-                p[0] * (p[0] > 0 ? max : min)[0] +
-                p[1] * (p[1] > 0 ? max : min)[1] +
-                p[2] * (p[2] > 0 ? max : min)[2];
-            if (farthest + p[3] < 0) return false;
+        for (let at = 0; at < 16; at += 4) {
+            let farthest = planes[at + 3];
+            for (let axis = 0; axis < 3; axis++) {
+                farthest += planes[at + axis] * (planes[at + axis] > 0 ? max[axis] : min[axis]);
+            }
+            if (farthest < 0) return false;
         }
         return true;
     };

@@ -174,6 +174,11 @@ test("an idle actor is neither played nor uploaded, and still knows its time and
     assertClose([actors[0].time, actors[1].time], [0.25, 0.25]);
 });
 
+test("actors of no size go idle too", () => {
+    const { update } = idleCrowd(Array.from({ length: 2000 }, (_, i) => ({ position: [i, 0, 0], scale: 0 })));
+    assert.deepEqual(update(1), []);
+});
+
 test("a clip's end is heard once, in the update that reaches it, idle or not", () => {
     const { crowd, actors, update } = idleCrowd([
         { clip: "Fall" },
