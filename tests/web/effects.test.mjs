@@ -7,7 +7,8 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { decoderSource } from "../../engines/web/shader.js";
 import { Glb } from "../../preview/glb.js";
-import { build, meshkiln, openBrowser, repository } from "./support/browser.mjs";
+import { meshkiln, openBrowser, repository } from "./support/browser.mjs";
+import { decodeCorners } from "./support/decoded.mjs";
 import { core, hlslToGlsl } from "./support/engine-shaders.mjs";
 
 const { page, scratch, errors, close } = await openBrowser();
@@ -119,13 +120,7 @@ async function decodeOnGpu(baked, language, moments) {
     }).flat();
 }
 
-function decodeOnCpu(baked, times) {
-    const printed = execFileSync(path.join(build, "tests/decode_corners"), [baked.file, ...times.map(String)], {
-        encoding: "utf8",
-        maxBuffer: 1 << 26,
-    });
-    return printed.trim().split(/\s+/).map(Number);
-}
+const decodeOnCpu = (baked, times) => decodeCorners(baked.file, times).flat();
 
 /** What is hidden has only a position. */
 function assertNear(actual, expected) {

@@ -77,6 +77,9 @@ export function createStage({ rightHanded = false }) {
             .getChildMeshes()
             .filter((mesh) => mesh.getTotalVertices() > 0 && mesh.name !== "prop");
         for (const mesh of meshes) mesh.receiveShadows = true;
+        // Materials that were compiled for an empty list take no shadows.
+        if (shadows && !shadowMap.renderList.length)
+            scene.markAllMaterialsAsDirty(StandardMaterial.LightDirtyFlag);
         shadowMap.renderList = shadows ? meshes : [];
         await scene.whenReadyAsync(true);
         let triangles = 0;
@@ -120,7 +123,15 @@ export function createStage({ rightHanded = false }) {
             for (const actor of actors) (await poseSource(url, actor)).parent = root;
             return render(root, shadows);
         },
-        async showBake({ url, actors, seconds = 0, lodTolerance = 0, culls = true, ownMaterial = false }) {
+        async showBake({
+            url,
+            actors,
+            seconds = 0,
+            lodTolerance = 0,
+            culls = true,
+            ownMaterial = false,
+            shadows = true,
+        }) {
             if (!crowds.has(url))
                 crowds.set(url, await loadCrowd(url, scene, { shaderTime: url.endsWith("?idle") }));
             const crowd = Object.assign(crowds.get(url), { lodTolerance });
@@ -135,7 +146,7 @@ export function createStage({ rightHanded = false }) {
             if (!culls) scene.activeCamera = null;
             playOn((step) => crowd.update(step), seconds);
             scene.activeCamera = camera;
-            return render(crowd.root, true);
+            return render(crowd.root, shadows);
         },
         countMaterials: (url) => new Set(crowds.get(url).meshes.map((mesh) => mesh.material)).size,
         /** Returns how many of their meshes are left in the scene. */

@@ -87,7 +87,15 @@ export async function createStage({ lamp = false, forceWebGL = false }) {
         async showSource({ url, actors, shadows = true }) {
             return render(await Promise.all(actors.map((actor) => poseSource(url, actor))), shadows);
         },
-        async showBake({ url, actors, seconds = 0, lodTolerance = 0, culls = true, ownMaterial = false }) {
+        async showBake({
+            url,
+            actors,
+            seconds = 0,
+            lodTolerance = 0,
+            culls = true,
+            ownMaterial = false,
+            shadows = true,
+        }) {
             const heldBefore = held();
             if (!crowds.has(url))
                 crowds.set(url, await loadCrowd(url, { shaderTime: url.endsWith("?idle") }));
@@ -98,7 +106,7 @@ export async function createStage({ lamp = false, forceWebGL = false }) {
             });
             if (ownMaterial) dressInCustomColor(crowd);
             playOn((step) => crowd.update(step, culls ? camera : undefined), seconds);
-            const result = await render([crowd.object], true);
+            const result = await render([crowd.object], shadows);
             heldByCrowds += held() - heldBefore - (actors.some((actor) => actor.socket) ? 1 : 0);
             return result;
         },

@@ -58,10 +58,10 @@ export async function openTheatre() {
     return { ...browser, bundle, openStage };
 }
 
-export function assertSame(context, a, b) {
+export function assertSame(context, a, b, most = SAME) {
     const count = countDifferences(a, b);
     context.diagnostic(`${count} pixels differ`);
-    assert.ok(count <= SAME, `${count} pixels differ`);
+    assert.ok(count <= most, `${count} pixels differ`);
 }
 
 export function assertDifferent(a, b) {
