@@ -1,7 +1,7 @@
 // The written kits in their engines. Each picture is compared with that engine's own skinning of the source.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
 import { build } from "esbuild";
@@ -9,7 +9,7 @@ import ts from "typescript";
 import { meshkiln } from "./support/browser.mjs";
 import { writeFigure } from "./support/figure.mjs";
 import { countDifferences, countPixels } from "./support/pictures.mjs";
-import { assertDifferent, assertSame, openTheatre } from "./support/stages.mjs";
+import { assertDifferent, assertSame, KITS, openTheatre } from "./support/stages.mjs";
 
 const { page, scratch, errors, close, bundle, openStage } = await openTheatre();
 const figure = writeFigure(path.join(scratch, "figure.gltf"));
@@ -133,9 +133,21 @@ for (const [kit, otherScene] of [
             assertDifferent(await stage.bake("crowd", [two[0], { ...two[1], variant: "sleeved" }]), bare);
         });
 
-        test("outfits and levels of detail share their materials", async () => {
-            await stage.bake("crowd", []);
-            assert.equal(await stage.countMaterials("crowd"), 2);
+        test("outfits and levels of detail share their materials, and each file is fetched once", async () => {
+            const fetched = [];
+            const note = (request) =>
+                fetched.push(decodeURIComponent(request.url()).split(`/${KITS[kit]}/`)[1]);
+            page.on("request", note);
+            await stage.bake("crowd?again", []);
+            page.off("request", note);
+            assert.equal(await stage.countMaterials("crowd?again"), 2);
+            const { files } = JSON.parse(readFileSync(path.join(scratch, KITS[kit], "crowd.bake.json")));
+            const data = files.filter((name) => /\.(glb|png|exr)$/.test(name));
+            assert.ok(
+                data.some((name) => !/\.(glb|position\.exr|normal\.png)$/.test(name)),
+                "no image",
+            );
+            assert.deepEqual(fetched.filter(Boolean).sort(), ["crowd.bake.json?again", ...data].sort());
         });
 
         test("the shader keeps the time of idle actors, for days", async (context) => {
