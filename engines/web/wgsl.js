@@ -109,8 +109,9 @@ class WgslWriter {
     /** @param {Tokens} tokens with no semicolon */
     #statement(tokens) {
         const [first, second] = tokens.map(String);
-        if (first === "const")
+        if (first === "const") {
             return `const ${tokens[2]}: ${WGSL_TYPES[second]} = ${this.#expression(tokens.slice(4))}`;
+        }
         if (first in WGSL_TYPES && typeof tokens[1] === "string") {
             const value = tokens.length > 2 ? ` = ${this.#expression(tokens.slice(3))}` : "";
             this.#variables.set(second, `${second}_`);

@@ -227,8 +227,9 @@ test("through any changes, each visible actor has one instance, and those in vie
         crowd.gather(view);
         const drawn = crowd.batches.flatMap((batch, index) => {
             for (const [first, length] of batch.takeChanges()) {
-                for (let at = 16 * first; at < 16 * (first + length); at++)
+                for (let at = 16 * first; at < 16 * (first + length); at++) {
                     uploaded[index][at] = batch.matrices[at];
+                }
             }
             const places = Array.from({ length: batch.count }, (_, i) =>
                 uploaded[index].slice(16 * i + 12, 16 * i + 15),

@@ -19,7 +19,12 @@ const NUMBERS = 12; // position, normal, colour and UV
 
 function bake(name, parts, flags) {
     const [source, folder] = [path.join(scratch, "effect.abc"), path.join(scratch, name)];
-    execFileSync("/usr/bin/python3", ["-B", path.join(repository, "tests/support/effect_files.py"), source, ...parts]);
+    execFileSync("/usr/bin/python3", [
+        "-B",
+        path.join(repository, "tests/support/effect_files.py"),
+        source,
+        ...parts,
+    ]);
     meshkiln("bake", source, "-o", folder, "--no-preview", ...flags);
     const file = path.join(folder, "effect.bake.json");
     return { name, folder, file, manifest: JSON.parse(readFileSync(file)) };
@@ -31,7 +36,9 @@ function attributesOf({ folder, manifest }) {
     const column = (name, size) => ({
         size,
         values: primitives.flatMap(({ attributes: { [name]: attribute }, indices }) =>
-            [...indices].flatMap((i) => (attribute ? [...attribute.values.subarray(size * i, size * (i + 1))] : Array(size).fill(1))),
+            [...indices].flatMap((i) =>
+                attribute ? [...attribute.values.subarray(size * i, size * (i + 1))] : Array(size).fill(1),
+            ),
         ),
     });
     return {
@@ -93,8 +100,14 @@ async function inPage({ name, manifest, job }) {
     const { capture, fetchBytes } = await import("/tests/web/support/feedback.js");
     const { samplerName } = await import("/engines/web/shader.js");
     const { loadTextures } = await import("/engines/web/textures.js");
-    const { framesPerLayer, arrays } = await loadTextures(manifest, (file) => fetchBytes(`/scratch/${name}/${file}`));
-    if (!job) return { framesPerLayer, arrays: arrays.map((array) => ({ name: array.name, lowLayer: array.lowLayer })) };
+    const { framesPerLayer, arrays } = await loadTextures(manifest, (file) =>
+        fetchBytes(`/scratch/${name}/${file}`),
+    );
+    if (!job)
+        return {
+            framesPerLayer,
+            arrays: arrays.map((array) => ({ name: array.name, lowLayer: array.lowLayer })),
+        };
     const textures = Object.fromEntries(arrays.map((array) => [samplerName(array.name), array]));
     return (await capture({ ...job, textures }))[0];
 }
@@ -104,10 +117,17 @@ async function decodeOnGpu(baked, language, moments) {
     const own = attributesOf(baked);
     const count = own.lookup.values.length / 2;
     const attributes = Object.fromEntries(
-        Object.entries(own).map(([name, { size, values }]) => [name, { size, values: moments.flatMap(() => values) }]),
+        Object.entries(own).map(([name, { size, values }]) => [
+            name,
+            { size, values: moments.flatMap(() => values) },
+        ]),
     );
     ["other", "before"].forEach((name, i) => {
-        const values = moments.flatMap((moment) => Array(count).fill(moment.slice(3 * i, 3 * i + 3)).flat());
+        const values = moments.flatMap((moment) =>
+            Array(count)
+                .fill(moment.slice(3 * i, 3 * i + 3))
+                .flat(),
+        );
         attributes[name] = { size: 3, values };
     });
     const source = LANGUAGES[language](baked, await page.evaluate(inPage, baked));
@@ -115,7 +135,9 @@ async function decodeOnGpu(baked, language, moments) {
     const { p, n, t, previous } = await page.evaluate(inPage, { ...baked, job });
     assert.deepEqual(errors, []);
     return Array.from({ length: p.length / 3 }, (_, corner) => {
-        const [place, normal, [u, v, alpha], rgb] = [p, n, t, previous].map((all) => all.slice(3 * corner, 3 * corner + 3));
+        const [place, normal, [u, v, alpha], rgb] = [p, n, t, previous].map((all) =>
+            all.slice(3 * corner, 3 * corner + 3),
+        );
         return [...place, ...normal, ...rgb, alpha, u, v];
     }).flat();
 }
@@ -130,7 +152,11 @@ function assertNear(actual, expected) {
         const isHidden = !expected.slice(i - number, i - number + 3).some(Boolean);
         return !(isHidden && number >= 3) && !(Math.abs(value - expected[i]) <= 2e-5);
     });
-    assert.equal(wrong, -1, `number ${wrong % NUMBERS} of a corner is ${actual[wrong]}, not ${expected[wrong]}`);
+    assert.equal(
+        wrong,
+        -1,
+        `number ${wrong % NUMBERS} of a corner is ${actual[wrong]}, not ${expected[wrong]}`,
+    );
 }
 
 const shard = path.join(scratch, "shard.obj");
@@ -153,12 +179,17 @@ for (const language of Object.keys(LANGUAGES)) {
 
     test(`${language} turns cards to the screen, and nothing else`, async () => {
         const [baked] = BAKES;
-        const [turned, plain] = [await decodeOnGpu(baked, language, [[0.5, 0, 0, 0, 0, -3]]), decodeOnCpu(baked, [0.5])];
+        const [turned, plain] = [
+            await decodeOnGpu(baked, language, [[0.5, 0, 0, 0, 0, -3]]),
+            decodeOnCpu(baked, [0.5]),
+        ];
         const { position, lookup } = attributesOf(baked);
         const firstParticle = baked.manifest.slots + baked.manifest.effects.remesh.slots;
         let cards = 0;
         for (let corner = 0; corner < plain.length / NUMBERS; corner++) {
-            const [actual, expected] = [turned, plain].map((all) => all.slice(NUMBERS * corner, NUMBERS * corner + 6));
+            const [actual, expected] = [turned, plain].map((all) =>
+                all.slice(NUMBERS * corner, NUMBERS * corner + 6),
+            );
             if (lookup.values[2 * corner] >= firstParticle) {
                 // Sparks are at z = 0.1 * n, and from 0.15 to 0.2 m wide.
                 const across = expected[2] - actual[2];

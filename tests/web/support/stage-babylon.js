@@ -78,8 +78,9 @@ export function createStage({ rightHanded = false }) {
             .filter((mesh) => mesh.getTotalVertices() > 0 && mesh.name !== "prop");
         for (const mesh of meshes) mesh.receiveShadows = true;
         // Materials that were compiled for an empty list take no shadows.
-        if (shadows && !shadowMap.renderList.length)
+        if (shadows && !shadowMap.renderList.length) {
             scene.markAllMaterialsAsDirty(StandardMaterial.LightDirtyFlag);
+        }
         shadowMap.renderList = shadows ? meshes : [];
         await scene.whenReadyAsync(true);
         let triangles = 0;
@@ -132,8 +133,9 @@ export function createStage({ rightHanded = false }) {
             ownMaterial = false,
             shadows = true,
         }) {
-            if (!crowds.has(url))
+            if (!crowds.has(url)) {
                 crowds.set(url, await loadCrowd(url, scene, { shaderTime: url.endsWith("?idle") }));
+            }
             const crowd = Object.assign(crowds.get(url), { lodTolerance });
             for (const prop of crowd.props.keys()) prop.setEnabled(false);
             castActors(crowd, actors, (share) => crowd.update(share)).forEach((actor, i) => {

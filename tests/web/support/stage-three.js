@@ -97,8 +97,9 @@ export async function createStage({ lamp = false, forceWebGL = false }) {
             shadows = true,
         }) {
             const heldBefore = held();
-            if (!crowds.has(url))
+            if (!crowds.has(url)) {
                 crowds.set(url, await loadCrowd(url, { shaderTime: url.endsWith("?idle") }));
+            }
             const crowd = Object.assign(crowds.get(url), { lodTolerance });
             castActors(crowd, actors, (share) => crowd.update(share)).forEach((actor, i) => {
                 actor.speed = 1;
