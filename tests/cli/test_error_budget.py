@@ -86,10 +86,10 @@ def test_an_impossible_budget_says_what_is_possible(meshkiln, tmp_path, flags):
 
 
 def test_fitted_bones_that_turn_normals_get_a_warning_whose_remedy_works(meshkiln, tmp_path, demo):
-    words = "bake", demo / "character.glb", "--clip", "Hop", *QUICK
-    warnings = meshkiln(*words, "--max-error", "2mm").stderr
+    words = "bake", demo / "character.glb", "--clip", "Idle", *QUICK
+    warnings = meshkiln(*words, "--max-error", "1mm").stderr
     degrees = manifest(tmp_path)["clips"][0]["normal_error"]
-    assert f"{degrees:.0f} degrees from the source's, in clip 'Hop'" in warnings
+    assert f"{degrees:.0f} degrees from the source's, in clip 'Idle'" in warnings
     assert "use --mode bone without --max-error" in warnings
     assert "degrees from" not in meshkiln(*words, "--mode", "bone").stderr
     assert manifest(tmp_path)["clips"][0]["normal_error"] < degrees / 3

@@ -41,7 +41,7 @@ static bool may_be_smallest(const mk_design_search *s, const mk_bone_fit *fit, u
     // More bones may do with fewer frames, unless the misfit leaves blending enough of the budget already.
     uint32_t present = mk_fitter_bone_count(fit->fitter);
     bool is_close = present > 0 && bones > present && count_outliers(fit, 0.75 * s->search->budget) == 0;
-    return table + frames * frame < (is_close ? 1 : 1.2) * (double)mk_bytes_of_interest(s);
+    return table + frames / (is_close ? 1 : 1.5) * frame < (double)mk_bytes_of_interest(s);
 }
 
 // A fit that is far from the budget need only put its bones in the right places.
