@@ -4,68 +4,45 @@
 // their axes and meshes their shapes. A node that moves or is a joint keeps its origin, which is its pivot.
 #include "ops/far_places.h"
 
+#include "math/wide.h"
 #include "scene/far.h"
 
-typedef struct point {
-    double x, y, z;
-} point;
-
 typedef struct matrix {
-    point x, y, z, translation;
+    mk_wide x, y, z, translation;
 } matrix;
 
 typedef struct place {
     matrix local, world;
     bool is_pinned;
-    point shift;
+    mk_wide shift;
 } place;
 
-static point widen(mk_vec3 v)
+static mk_wide cross(mk_wide a, mk_wide b)
 {
-    return (point){v.x, v.y, v.z};
+    return (mk_wide){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-static mk_vec3 narrow(point p)
+static mk_wide combine(mk_wide start, const matrix *m, mk_wide p)
 {
-    return mk_v3((float)p.x, (float)p.y, (float)p.z);
+    return mk_wide_add_scaled(mk_wide_add_scaled(mk_wide_add_scaled(start, m->x, p.x), m->y, p.y), m->z, p.z);
 }
 
-static point add_scaled(point a, point b, double scale)
-{
-    return (point){a.x + b.x * scale, a.y + b.y * scale, a.z + b.z * scale};
-}
-
-static double dot(point a, point b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static point cross(point a, point b)
-{
-    return (point){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-static point combine(point start, const matrix *m, point p)
-{
-    return add_scaled(add_scaled(add_scaled(start, m->x, p.x), m->y, p.y), m->z, p.z);
-}
-
-static point apply(const matrix *m, point p)
+static mk_wide apply(const matrix *m, mk_wide p)
 {
     return combine(m->translation, m, p);
 }
 
 // Dividing by the quaternion's length in double makes quarter turns exact.
-static point rotate(mk_quat q, point p)
+static mk_wide rotate(mk_quat q, mk_wide p)
 {
-    point axis = {q.x, q.y, q.z}, across = cross(axis, p);
-    double scale = 2 / (dot(axis, axis) + (double)q.w * q.w);
-    return add_scaled(add_scaled(p, across, scale * q.w), cross(axis, across), scale);
+    mk_wide axis = {q.x, q.y, q.z}, across = cross(axis, p);
+    double scale = 2 / (mk_wide_dot(axis, axis) + (double)q.w * q.w);
+    return mk_wide_add_scaled(mk_wide_add_scaled(p, across, scale * q.w), cross(axis, across), scale);
 }
 
 static matrix widen_matrix(const mk_affine *m)
 {
-    return (matrix){widen(m->x), widen(m->y), widen(m->z), widen(m->translation)};
+    return (matrix){mk_widen(m->x), mk_widen(m->y), mk_widen(m->z), mk_widen(m->translation)};
 }
 
 static matrix local_matrix(const mk_node *node)
@@ -74,8 +51,8 @@ static matrix local_matrix(const mk_node *node)
     unturned.rotation = MK_QUAT_IDENTITY;
     mk_affine m = mk_affine_from_transform(&unturned);
     mk_quat q = node->rest.rotation;
-    return (matrix){rotate(q, widen(m.x)), rotate(q, widen(m.y)), rotate(q, widen(m.z)),
-                    add_scaled(widen(m.translation), widen(node->remainder), 1)};
+    return (matrix){rotate(q, mk_widen(m.x)), rotate(q, mk_widen(m.y)), rotate(q, mk_widen(m.z)),
+                    mk_wide_add_scaled(mk_widen(m.translation), mk_widen(node->remainder), 1)};
 }
 
 // Every node is taken to inherit its parent's matrix.
@@ -88,7 +65,7 @@ static place *find_places(mk_job *job, mk_pool *pool, const mk_scene *scene)
         if (node->parent == MK_NONE)
             continue;
         const matrix *above = &places[node->parent].world;
-        const point zero = {0};
+        const mk_wide zero = {0};
         places[i].world = (matrix){combine(zero, above, local.x), combine(zero, above, local.y),
                                    combine(zero, above, local.z), apply(above, local.translation)};
     }
@@ -96,13 +73,13 @@ static place *find_places(mk_job *job, mk_pool *pool, const mk_scene *scene)
 }
 
 // A point of an instance's mesh in world space. A skin's first joint stands for all of them.
-static point world_point(const mk_scene *scene, const place *places, uint32_t index, mk_vec3 position)
+static mk_wide world_point(const mk_scene *scene, const place *places, uint32_t index, mk_vec3 position)
 {
     const mk_instance *instance = &scene->instances.items[index];
     const mk_skin *skin = instance->skin == MK_NONE ? NULL : &scene->skins.items[instance->skin];
     bool is_skinned = skin && skin->joint_count > 0;
     matrix offset = widen_matrix(is_skinned ? &skin->inverse_binds[0] : &instance->offset);
-    point own = add_scaled(widen(position), widen(mk_instance_mesh(scene, index)->anchor), 1);
+    mk_wide own = mk_wide_add_scaled(mk_widen(position), mk_widen(mk_instance_mesh(scene, index)->anchor), 1);
     return apply(&places[is_skinned ? skin->joints[0] : instance->node].world, apply(&offset, own));
 }
 
@@ -133,25 +110,27 @@ static void pin_nodes(const mk_scene *scene, place *places)
 }
 
 // The origin in the node's own space, unless the node is near it already.
-static point find_shift(const place *node, point origin)
+static mk_wide find_shift(const place *node, mk_wide origin)
 {
     const matrix *m = &node->world;
-    point gap = add_scaled(origin, m->translation, -1);
-    double volume = dot(m->x, cross(m->y, m->z));
-    if (node->is_pinned || dot(gap, gap) < dot(origin, origin) / 256 || !(fabs(volume) > 1e-30))
-        return (point){0};
-    return (point){dot(gap, cross(m->y, m->z)) / volume, dot(gap, cross(m->z, m->x)) / volume,
-                   dot(gap, cross(m->x, m->y)) / volume};
+    mk_wide gap = mk_wide_add_scaled(origin, m->translation, -1);
+    double volume = mk_wide_dot(m->x, cross(m->y, m->z));
+    if (node->is_pinned || mk_wide_dot(gap, gap) < mk_wide_dot(origin, origin) / 256 ||
+        !(fabs(volume) > 1e-30))
+        return (mk_wide){0};
+    return (mk_wide){mk_wide_dot(gap, cross(m->y, m->z)) / volume,
+                     mk_wide_dot(gap, cross(m->z, m->x)) / volume,
+                     mk_wide_dot(gap, cross(m->x, m->y)) / volume};
 }
 
-static point shift_above(const mk_scene *scene, const place *places, uint32_t node)
+static mk_wide shift_above(const mk_scene *scene, const place *places, uint32_t node)
 {
     uint32_t parent = scene->nodes.items[node].parent;
     const double *origin = scene->far_origin;
-    return parent == MK_NONE ? (point){origin[0], origin[1], origin[2]} : places[parent].shift;
+    return parent == MK_NONE ? (mk_wide){origin[0], origin[1], origin[2]} : places[parent].shift;
 }
 
-static bool shift_keys(mk_job *job, mk_clip *clip, mk_track *track, point shift)
+static bool shift_keys(mk_job *job, mk_clip *clip, mk_track *track, mk_wide shift)
 {
     const double parts[] = {shift.x, shift.y, shift.z};
     size_t width = track->curve.width, count = width * track->curve.key_count;
@@ -169,7 +148,8 @@ static mk_clip *shifted_clip(mk_job *job, const mk_scene *scene, const place *pl
     for (uint32_t i = 0; clip && i < clip->gimbals.count; i++) {
         mk_gimbal *gimbal = &clip->gimbals.items[i];
         mk_vec3 *translation = &gimbal->parts[MK_GIMBAL_TRANSLATION];
-        *translation = narrow(add_scaled(widen(*translation), shift_above(scene, places, gimbal->node), -1));
+        *translation = mk_narrow(
+            mk_wide_add_scaled(mk_widen(*translation), shift_above(scene, places, gimbal->node), -1));
     }
     for (uint32_t i = 0; clip && i < clip->tracks.count; i++) {
         mk_track *track = &clip->tracks.items[i];
@@ -214,15 +194,16 @@ static void shift_nodes_and_instances(mk_scene *scene, const place *places)
 {
     for (uint32_t i = 0; i < scene->nodes.count; i++) {
         mk_node *node = &scene->nodes.items[i];
-        point moved = apply(&places[i].local, places[i].shift);
-        node->rest.translation = narrow(add_scaled(moved, shift_above(scene, places, i), -1));
+        mk_wide moved = apply(&places[i].local, places[i].shift);
+        node->rest.translation = mk_narrow(mk_wide_add_scaled(moved, shift_above(scene, places, i), -1));
         node->remainder = mk_v3(0, 0, 0);
     }
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         mk_instance *instance = &scene->instances.items[i];
         matrix offset = widen_matrix(&instance->offset);
-        point anchor = apply(&offset, widen(mk_instance_mesh(scene, i)->anchor));
-        instance->offset.translation = narrow(add_scaled(anchor, places[instance->node].shift, -1));
+        mk_wide anchor = apply(&offset, mk_widen(mk_instance_mesh(scene, i)->anchor));
+        instance->offset.translation =
+            mk_narrow(mk_wide_add_scaled(anchor, places[instance->node].shift, -1));
     }
     // Nothing else holds these meshes yet.
     for (uint32_t i = 0; i < scene->meshes.count; i++)
@@ -230,16 +211,16 @@ static void shift_nodes_and_instances(mk_scene *scene, const place *places)
 }
 
 // Zero if the scene is near already.
-static point choose_origin(const mk_scene *scene, const place *places)
+static mk_wide choose_origin(const mk_scene *scene, const place *places)
 {
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         const mk_mesh *mesh = mk_instance_mesh(scene, i);
         if (mesh->vertex_count == 0)
             continue;
-        mk_vec3 first = narrow(world_point(scene, places, i, mesh->positions[0]));
-        return mk_is_far(first) ? widen(first) : (point){0};
+        mk_vec3 first = mk_narrow(world_point(scene, places, i, mesh->positions[0]));
+        return mk_is_far(first) ? mk_widen(first) : (mk_wide){0};
     }
-    return (point){0};
+    return (mk_wide){0};
 }
 
 static bool has_anchors(const mk_scene *scene)
@@ -262,12 +243,12 @@ static bool has_vertex_tracks(const mk_scene *scene, bool only_final)
 static bool shift_scene(mk_job *job, mk_scene *scene, place *places)
 {
     // Final frames bypass the nodes, and so cannot follow.
-    point origin = has_vertex_tracks(scene, true) ? (point){0} : choose_origin(scene, places);
-    if (dot(origin, origin) == 0 && !has_anchors(scene))
+    mk_wide origin = has_vertex_tracks(scene, true) ? (mk_wide){0} : choose_origin(scene, places);
+    if (mk_wide_dot(origin, origin) == 0 && !has_anchors(scene))
         return true;
     memcpy(scene->far_origin, &origin, sizeof origin);
     pin_nodes(scene, places);
-    for (uint32_t i = 0; dot(origin, origin) > 0 && i < scene->nodes.count; i++)
+    for (uint32_t i = 0; mk_wide_dot(origin, origin) > 0 && i < scene->nodes.count; i++)
         places[i].shift = find_shift(&places[i], origin);
     for (uint32_t i = 0; i < scene->clips.count; i++)
         if (!mk_scene_replace_clip(scene, i, shifted_clip(job, scene, places, scene->clips.items[i])))
@@ -290,7 +271,8 @@ bool mk_bring_near(mk_job *job, mk_scene *scene)
 void mk_turn_far_origin(const mk_scene *scene, mk_quat rotation, double scale, double turned[3])
 {
     const double *origin = scene->far_origin;
-    point result = add_scaled((point){0}, rotate(rotation, (point){origin[0], origin[1], origin[2]}), scale);
+    mk_wide result =
+        mk_wide_add_scaled((mk_wide){0}, rotate(rotation, (mk_wide){origin[0], origin[1], origin[2]}), scale);
     memcpy(turned, &result, sizeof result);
 }
 
@@ -298,18 +280,18 @@ bool mk_share_far_origin(mk_job *job, const mk_scene *scene, mk_scene *other)
 {
     const double *ours = scene->far_origin, *theirs = other->far_origin;
     mk_transform gap = mk_transform_identity();
-    gap.translation = narrow((point){theirs[0] - ours[0], theirs[1] - ours[1], theirs[2] - ours[2]});
+    gap.translation = mk_narrow((mk_wide){theirs[0] - ours[0], theirs[1] - ours[1], theirs[2] - ours[2]});
     return mk_equal(gap.translation, mk_v3(0, 0, 0)) || mk_scene_insert_root(job, other, "Place", gap);
 }
 
 // The largest of the numbers that place an instance, in world units.
-static double reach_of(const mk_scene *scene, const place *places, uint32_t instance, point centre)
+static double reach_of(const mk_scene *scene, const place *places, uint32_t instance, mk_wide centre)
 {
     const mk_instance *placed = &scene->instances.items[instance];
-    point from_node = add_scaled(centre, places[placed->node].world.translation, -1);
-    point from_zero = add_scaled(centre, world_point(scene, places, instance, mk_v3(0, 0, 0)), -1);
-    return sqrt(fmax(fmax(dot(centre, centre), dot(from_zero, from_zero)),
-                     placed->skin == MK_NONE ? dot(from_node, from_node) : 0));
+    mk_wide from_node = mk_wide_add_scaled(centre, places[placed->node].world.translation, -1);
+    mk_wide from_zero = mk_wide_add_scaled(centre, world_point(scene, places, instance, mk_v3(0, 0, 0)), -1);
+    return sqrt(fmax(fmax(mk_wide_dot(centre, centre), mk_wide_dot(from_zero, from_zero)),
+                     placed->skin == MK_NONE ? mk_wide_dot(from_node, from_node) : 0));
 }
 
 bool mk_warn_of_far_places(mk_job *job, const mk_scene *scene, bool was_brought_near)
@@ -322,9 +304,9 @@ bool mk_warn_of_far_places(mk_job *job, const mk_scene *scene, bool was_brought_
         mk_box box = mk_instance_mesh(scene, i)->bounds;
         if (mk_box_is_empty(box))
             continue;
-        point low = world_point(scene, places, i, box.min);
-        bounds = mk_box_include(mk_box_include(bounds, narrow(low)),
-                                narrow(world_point(scene, places, i, box.max)));
+        mk_wide low = world_point(scene, places, i, box.min);
+        bounds = mk_box_include(mk_box_include(bounds, mk_narrow(low)),
+                                mk_narrow(world_point(scene, places, i, box.max)));
         reach = fmax(reach, reach_of(scene, places, i, low));
     }
     mk_pool_free(&pool);

@@ -7,74 +7,51 @@
 #include "ops/pieces/fit.h"
 
 #include "base/job.h"
+#include "math/wide.h"
 
-typedef struct wide {
-    double x, y, z;
-} wide;
-
-static wide between(mk_vec3 from, mk_vec3 to)
+static mk_wide between(mk_vec3 from, mk_vec3 to)
 {
-    return (wide){(double)to.x - from.x, (double)to.y - from.y, (double)to.z - from.z};
-}
-
-static wide widened(mk_vec3 a)
-{
-    return (wide){a.x, a.y, a.z};
-}
-
-static mk_vec3 rounded(wide a)
-{
-    return mk_v3((float)a.x, (float)a.y, (float)a.z);
-}
-
-static wide add_scaled(wide a, wide b, double s)
-{
-    return (wide){a.x + b.x * s, a.y + b.y * s, a.z + b.z * s};
-}
-
-static double dot(wide a, wide b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+    return (mk_wide){(double)to.x - from.x, (double)to.y - from.y, (double)to.z - from.z};
 }
 
 // Zero stays zero.
-static wide unit(wide a)
+static mk_wide unit(mk_wide a)
 {
-    double length = sqrt(dot(a, a));
-    return add_scaled((wide){0}, a, length > 0 ? 1 / length : 0);
+    double length = sqrt(mk_wide_dot(a, a));
+    return mk_wide_add_scaled((mk_wide){0}, a, length > 0 ? 1 / length : 0);
 }
 
 typedef struct moments {
-    wide mean;
+    mk_wide mean;
     double spread;
-    wide along, across; // unit or zero, and square to each other
+    mk_wide along, across; // unit or zero, and square to each other
 } moments;
 
-static wide arm_of(const mk_rigid_shape *shape, uint32_t point)
+static mk_wide arm_of(const mk_rigid_shape *shape, uint32_t point)
 {
-    return add_scaled(between(shape->pivot, shape->rest[point]), widened(shape->rounding), 1);
+    return mk_wide_add_scaled(between(shape->pivot, shape->rest[point]), mk_widen(shape->rounding), 1);
 }
 
 // With no shape, only the mean and the spread.
 static moments take_moments(mk_point_set points, const mk_vec3 *now, const mk_rigid_shape *shape)
 {
     mk_vec3 base = now[points.items[0]];
-    wide sum = {0}, along = {0}, across = {0};
+    mk_wide sum = {0}, along = {0}, across = {0};
     double squares = 0, share = 1.0 / points.count;
     for (uint32_t i = 0; i < points.count; i++) {
-        wide offset = between(base, now[points.items[i]]);
-        sum = add_scaled(sum, offset, 1);
-        squares += dot(offset, offset);
+        mk_wide offset = between(base, now[points.items[i]]);
+        sum = mk_wide_add_scaled(sum, offset, 1);
+        squares += mk_wide_dot(offset, offset);
         if (!shape)
             continue;
-        wide arm = arm_of(shape, points.items[i]);
-        along = add_scaled(along, offset, dot(arm, widened(shape->along)));
-        across = add_scaled(across, offset, dot(arm, widened(shape->across)));
+        mk_wide arm = arm_of(shape, points.items[i]);
+        along = mk_wide_add_scaled(along, offset, mk_wide_dot(arm, mk_widen(shape->along)));
+        across = mk_wide_add_scaled(across, offset, mk_wide_dot(arm, mk_widen(shape->across)));
     }
     along = unit(along);
-    return (moments){add_scaled(widened(base), sum, share),
-                     sqrt(fmax(squares - dot(sum, sum) * share, 0) * share), along,
-                     unit(add_scaled(across, along, -dot(across, along)))};
+    return (moments){mk_wide_add_scaled(mk_widen(base), sum, share),
+                     sqrt(fmax(squares - mk_wide_dot(sum, sum) * share, 0) * share), along,
+                     unit(mk_wide_add_scaled(across, along, -mk_wide_dot(across, along)))};
 }
 
 double mk_point_spread(mk_point_set points, const mk_vec3 *positions)
@@ -85,20 +62,20 @@ double mk_point_spread(mk_point_set points, const mk_vec3 *positions)
 // False if there is no second axis. Rounding can leave a false one, which lies along the first.
 static bool frame_of(const moments *taken, mk_quat *frame)
 {
-    mk_vec3 x = rounded(taken->along), y = rounded(taken->across), z = mk_cross(x, y);
+    mk_vec3 x = mk_narrow(taken->along), y = mk_narrow(taken->across), z = mk_cross(x, y);
     bool whole = mk_dot(z, z) > 0.9999f;
     *frame = whole ? mk_quat_from_axes(x, y, z) : MK_QUAT_IDENTITY;
     return whole;
 }
 
 // The longest of the arms, less their parts along a direction that is unit or zero.
-static wide longest_arm(const mk_rigid_shape *shape, wide direction)
+static mk_wide longest_arm(const mk_rigid_shape *shape, mk_wide direction)
 {
-    wide longest = {0};
+    mk_wide longest = {0};
     for (uint32_t i = 0; i < shape->points.count; i++) {
-        wide arm = arm_of(shape, shape->points.items[i]);
-        arm = add_scaled(arm, direction, -dot(arm, direction));
-        longest = dot(arm, arm) > dot(longest, longest) ? arm : longest;
+        mk_wide arm = arm_of(shape, shape->points.items[i]);
+        arm = mk_wide_add_scaled(arm, direction, -mk_wide_dot(arm, direction));
+        longest = mk_wide_dot(arm, arm) > mk_wide_dot(longest, longest) ? arm : longest;
     }
     return longest;
 }
@@ -107,13 +84,13 @@ mk_rigid_shape mk_describe_shape(mk_point_set points, const mk_vec3 *rest)
 {
     moments plain = take_moments(points, rest, NULL);
     mk_rigid_shape shape = {
-        .points = points, .rest = rest, .pivot = rounded(plain.mean), .spread = plain.spread};
-    shape.rounding = rounded(add_scaled(widened(shape.pivot), plain.mean, -1));
-    wide along = longest_arm(&shape, (wide){0}), across = longest_arm(&shape, unit(along));
-    shape.along = rounded(unit(along));
-    shape.across = rounded(unit(across));
-    shape.radius = (float)sqrt(dot(along, along));
-    shape.width = (float)sqrt(dot(across, across));
+        .points = points, .rest = rest, .pivot = mk_narrow(plain.mean), .spread = plain.spread};
+    shape.rounding = mk_narrow(mk_wide_add_scaled(mk_widen(shape.pivot), plain.mean, -1));
+    mk_wide along = longest_arm(&shape, (mk_wide){0}), across = longest_arm(&shape, unit(along));
+    shape.along = mk_narrow(unit(along));
+    shape.across = mk_narrow(unit(across));
+    shape.radius = (float)sqrt(mk_wide_dot(along, along));
+    shape.width = (float)sqrt(mk_wide_dot(across, across));
     moments weighted = take_moments(points, rest, &shape);
     if (!frame_of(&weighted, &shape.frame) ||
         shape.width <= FLT_EPSILON * (mk_length(shape.pivot) + shape.radius))
@@ -126,9 +103,9 @@ static mk_quat rotation_to(const mk_rigid_shape *shape, const moments *now, mk_q
     mk_quat frame;
     if (shape->width > 0 && frame_of(now, &frame))
         return mk_quat_mul(frame, mk_quat_conjugate(shape->frame));
-    if (dot(now->along, now->along) == 0)
+    if (mk_wide_dot(now->along, now->along) == 0)
         return previous;
-    return mk_quat_mul(mk_quat_between(mk_rotate(previous, shape->along), rounded(now->along)), previous);
+    return mk_quat_mul(mk_quat_between(mk_rotate(previous, shape->along), mk_narrow(now->along)), previous);
 }
 
 mk_rigid_pose mk_fit_shape(const mk_rigid_shape *shape, const mk_vec3 *now, mk_quat previous)
@@ -137,7 +114,7 @@ mk_rigid_pose mk_fit_shape(const mk_rigid_shape *shape, const mk_vec3 *now, mk_q
     mk_quat rotation = mk_quat_normalise(rotation_to(shape, &taken, previous));
     double scale = shape->spread > 0 ? taken.spread / shape->spread : 1;
     return (mk_rigid_pose){
-        rounded(add_scaled(taken.mean, widened(mk_rotate(rotation, shape->rounding)), scale)),
+        mk_narrow(mk_wide_add_scaled(taken.mean, mk_widen(mk_rotate(rotation, shape->rounding)), scale)),
         mk_quat_dot(rotation, previous) < 0 ? mk_quat_scale(rotation, -1) : rotation, (float)scale};
 }
 
