@@ -8,8 +8,8 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-// Shares of a field's range: what 8 bits round away, and some more.
-static const float FIELD_TOLERANCE = 0.003f, NORMAL_TOLERANCE = 0.02f;
+// Rounding moves a field half a step, and a normal of 8 bits about 0.007.
+static const float TOLERATED_STEPS = 0.75f, NORMAL_TOLERANCE = 0.02f;
 
 typedef struct comparer {
     const mk_baked *baked;
@@ -20,25 +20,27 @@ typedef struct comparer {
     uint32_t fault_clip, fault_frame;
 } comparer;
 
-static bool is_near(mk_vec3 stored, mk_vec3 truth, mk_box range)
+static bool is_near(const comparer *c, mk_effect_part part, mk_effect_field field, const mk_vec3 *stored,
+                    const mk_vec3 *truth)
 {
-    return mk_distance(stored, truth) <= FIELD_TOLERANCE * mk_box_diagonal(range) + 1e-6f * mk_length(truth);
+    uint32_t texels = MK_MAX(c->baked->manifest.effects.parts[part].fields[field].texels, 1);
+    float range = mk_box_diagonal(c->source->effects->ranges[part][field]);
+    return mk_distance(stored[field], truth[field]) <=
+           TOLERATED_STEPS * range / (float)mk_largest_triple(texels) +
+               1e-6f * (range + mk_length(truth[field]));
 }
 
 static const char *compare_record(const comparer *c, mk_effect_part part, const mk_record *stored,
                                   const mk_record *truth, mk_comparison *seen)
 {
     const mk_vec3 *a = stored->fields, *b = truth->fields;
-    const mk_box *ranges = c->source->effects->ranges[part];
     if (part == MK_EFFECT_VISIBILITY)
         return mk_distance(a[MK_FIELD_EXTRA], b[MK_FIELD_EXTRA]) < 1e-4f ? NULL : "visibility";
     if (part == MK_EFFECT_SPRITE && (a[MK_FIELD_EXTRA].z >= 0.5f) != (b[MK_FIELD_EXTRA].z == MK_ALIVE))
         return "a particle's birth or death";
     if (mk_is_vacant(part, truth))
         return NULL;
-    mk_box extra = ranges[MK_FIELD_EXTRA];
-    if (!is_near(a[MK_FIELD_COLOR], b[MK_FIELD_COLOR], ranges[MK_FIELD_COLOR]) ||
-        !is_near(a[MK_FIELD_EXTRA], b[MK_FIELD_EXTRA], extra))
+    if (!is_near(c, part, MK_FIELD_COLOR, a, b) || !is_near(c, part, MK_FIELD_EXTRA, a, b))
         return "a colour, UV or width";
     if (part == MK_EFFECT_COLOR)
         return NULL;

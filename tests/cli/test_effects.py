@@ -337,6 +337,13 @@ def test_verify_finds_a_wrong_texel(bake, meshkiln, index, offset, message):
     assert message in done.stdout + done.stderr
 
 
+def test_verify_finds_a_wrong_low_byte_of_a_uv(bake, meshkiln):
+    table = EffectsTable(bake("splash"))
+    last = table.list(3, 0)[0] - 1  # of frame 2
+    overwrite(table, last, table.texels[last] ^ (16, 0, 0))
+    assert "UV" in meshkiln("verify", "out/e.bake.json", status=1).stderr
+
+
 @pytest.mark.parametrize("texel", [0, 3, 3 + 8 + 4, 3 + 16 + 15, 3 + 16 + 17])
 def test_a_damaged_table_is_refused(bake, meshkiln, texel):
     """A run's length, a colour number, a switch number, and a list's start and count."""
