@@ -55,18 +55,20 @@ static float low_level(const mk_foot_paths *paths, int side, float *scratch)
 static bool find_ground_velocity(mk_job *job, mk_pool *pool, const mk_foot_paths *paths,
                                  mk_vec3 *velocities[2][MK_FOOT_POINTS], mk_vec3 *ground)
 {
-    float *xs = MK_NEW_RAW(job, pool, float, 2 * (size_t)paths->count);
-    float *zs = MK_NEW_RAW(job, pool, float, 2 * (size_t)paths->count);
+    size_t most = 2 * (size_t)paths->count;
+    mk_vec3 *steps = MK_NEW_RAW(job, pool, mk_vec3, most);
+    float *xs = MK_NEW_RAW(job, pool, float, most), *zs = MK_NEW_RAW(job, pool, float, most);
     float *heights = MK_NEW_RAW(job, pool, float, paths->count);
-    if (!xs || !zs || !heights)
+    if (!steps || !xs || !zs || !heights)
         return false;
     uint32_t count = 0;
     for (int side = 0; side < 2; side++) {
         const mk_vec3 *toes = paths->points[side][MK_TOE];
         float low = low_level(paths, side, heights);
         for (uint32_t k = 0; k + 1 < paths->count; k++) {
-            xs[count] = velocities[side][MK_TOE][k].x;
-            zs[count] = velocities[side][MK_TOE][k].z;
+            steps[count] = velocities[side][MK_TOE][k];
+            xs[count] = steps[count].x;
+            zs[count] = steps[count].z;
             count += toes[k].y <= low && toes[k + 1].y <= low;
         }
     }
@@ -75,9 +77,11 @@ static bool find_ground_velocity(mk_job *job, mk_pool *pool, const mk_foot_paths
         return true;
     mk_vec3 median = {mk_quantile(xs, count, 0.5f), 0, mk_quantile(zs, count, 0.5f)};
     // Feet also skid under a body that travels, and shuffle all ways in a dance.
-    float spread = mk_length(mk_sub(mk_v3(mk_quantile(xs, count, 0.7f), 0, mk_quantile(zs, count, 0.7f)),
-                                    mk_v3(mk_quantile(xs, count, 0.3f), 0, mk_quantile(zs, count, 0.3f))));
-    if (mk_length(median) > fmaxf(still_speed * paths->leg_length, fmaxf(0.5f * travel_speed(paths), spread)))
+    uint32_t agreeing = 0;
+    for (uint32_t i = 0; i < count; i++)
+        agreeing += mk_dot(steps[i], median) > 0.25f * mk_dot(median, median);
+    if (3 * agreeing > 2 * count &&
+        mk_length(median) > fmaxf(still_speed * paths->leg_length, 2 * travel_speed(paths)))
         *ground = median;
     return true;
 }
@@ -150,7 +154,7 @@ bool mk_find_contacts(mk_job *job, mk_pool *pool, const mk_foot_paths *paths, co
 
     float still = still_speed * paths->leg_length;
     float slack = uneven_pace * mk_length(contacts->ground_velocity) + skid * travel_speed(paths);
-    float lows[2];
+    float *lows = contacts->low_toes;
     for (int side = 0; side < 2; side++)
         lows[side] = fminf(low_level(grounded, side, speeds), toe_height);
     for (int side = 0; side < 2; side++)

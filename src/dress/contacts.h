@@ -22,6 +22,7 @@ typedef struct mk_foot_paths {
 
 typedef struct mk_contacts {
     mk_vec3 ground_velocity;          // under a clip that walks in place; otherwise zero
+    float low_toes[2];                // of the grounded body: the height up to which each is on the floor
     bool *planted[2][MK_FOOT_POINTS]; // from each time to the next
 } mk_contacts;
 

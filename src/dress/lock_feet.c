@@ -12,7 +12,7 @@
 
 // Lengths are in legs.
 static const float most_reach = 0.99f; // nearer to straight, a knee snaps
-static const float most_sink = 0.08f;
+static const float most_sink = 0.05f;
 static const float most_hover = 0.03f;
 static const float hover_time = 0.15f; // seconds from a swing
 static const float sink_speed = 0.15f; // a second
@@ -155,12 +155,13 @@ static bool is_planted(const locker *l, int side, uint32_t step)
     return step < l->keys.count - 1 && (planted[MK_ANKLE][step] || planted[MK_TOE][step]);
 }
 
-// How much too low the ankle's goal is.
+// How much too low the ankle's goal is. Height is no help to a leg that lies along the ground.
 static float shortfall(const locker *l, int side, uint32_t k)
 {
     mk_vec3 goal = ankle_goal(l, side, k);
     float reach = safe_reach(l, side, k);
-    return fmaxf(-goal.y - sqrtf(fmaxf(reach * reach - goal.x * goal.x - goal.z * goal.z, 0)), 0);
+    float deepest = sqrtf(fmaxf(reach * reach - goal.x * goal.x - goal.z * goal.z, 0));
+    return fmaxf(-goal.y - deepest, 0) * mk_ramp(-goal.y / reach, 0.3f, 0.6f);
 }
 
 static bool is_in_air(const locker *l, int side, uint32_t k)

@@ -67,6 +67,24 @@ static uint32_t end_of_phase(const foot_step *steps, uint32_t first, uint32_t co
     return last;
 }
 
+// How far the toe moves over the ground while it is down, with these offsets or none.
+static float slide(const mk_stances *stances, const mk_vec3 *offsets)
+{
+    const mk_foot_paths *paths = stances->paths;
+    const mk_vec3 *toes = paths->points[stances->side][MK_TOE];
+    float sum = 0;
+    for (uint32_t k = 0; k + 1 < paths->count; k++) {
+        if (fmaxf(toes[k].y, toes[k + 1].y) > stances->contacts->low_toes[stances->side] &&
+            !step_at(stances, k).planted)
+            continue;
+        mk_vec3 step = mk_add_scaled(mk_sub(toes[k + 1], toes[k]), stances->contacts->ground_velocity,
+                                     paths->times[k] - paths->times[k + 1]);
+        step = offsets ? mk_add(step, mk_sub(offsets[k + 1], offsets[k])) : step;
+        sum += sqrtf(step.x * step.x + step.z * step.z);
+    }
+    return sum;
+}
+
 const mk_vec3 *mk_hold_stances(mk_job *job, mk_pool *pool, const mk_stances *stances)
 {
     const mk_foot_paths *paths = stances->paths;
@@ -92,5 +110,8 @@ const mk_vec3 *mk_hold_stances(mk_job *job, mk_pool *pool, const mk_stances *sta
     mk_vec3 creep = stances->loops ? mk_sub(offsets[lap], offsets[0]) : mk_v3(0, 0, 0);
     for (uint32_t k = 0; k <= lap; k++)
         offsets[k] = mk_add_scaled(offsets[k], creep, 0.5f - (float)k / (float)lap);
+    // A foot that is dragged along the floor must make up there for being held.
+    if (slide(stances, offsets) > slide(stances, NULL) + 1e-3f * paths->leg_length)
+        memset(offsets, 0, paths->count * sizeof *offsets);
     return offsets;
 }

@@ -168,3 +168,12 @@ def test_a_knee_that_is_locked_backwards_does_not_flip(meshkiln, tmp_path):
     assert np.abs(np.diff(paths["calf_l"][:, 2])).max() < 0.02
     assert paths["calf_l"][-1, 2] > 0.05
     assert np.ptp(paths["ball_l"], axis=0).max() < 0.005
+
+
+def test_the_hips_of_a_body_that_lies_down_do_not_sink(meshkiln, tmp_path):
+    body = humanoid()
+    poses = [{"hips": matrix((0, -0.8, 0.02 * k), (-86, 3 * k, 0))} for k in range(2)]
+    body.marked().save(tmp_path / "body.glb")
+    body.animated("Lie", *poses).save(tmp_path / "lie.glb")
+    meshkiln("dress", "body.glb", "--clips-from", "lie.glb", "--lock-feet", "-o", "out.glb")
+    np.testing.assert_allclose(joint_paths(tmp_path / "out.glb", TIMES[:61])["pelvis"][:, 1], 0.15, atol=1e-4)
