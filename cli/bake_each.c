@@ -2,6 +2,7 @@
 #include "bake.h"
 #include "platform.h"
 
+#include <ctype.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -14,17 +15,61 @@ typedef struct library {
     atomic_bool stopped;
 } library;
 
-// The model's name, numbered if an earlier one has it. Case is ignored, as some file systems ignore it.
-static const char *choose_folder(cli_session *session, const cli_baked *earlier, uint32_t count,
-                                 const char *model)
+enum {
+    STEM_SIZE = 256,
+};
+
+// Returns its length.
+static int copy_stem(char stem[STEM_SIZE], const char *model)
 {
     const char *name = cli_file_name(model);
     name += strspn(name, ".");
     const char *dot = strrchr(name, '.');
     int length = (int)(dot ? (size_t)(dot - name) : strlen(name));
-    char stem[256];
+    return snprintf(stem, STEM_SIZE, "%.*s", length < 200 ? length : 200, name);
+}
+
+// In a kit's identifiers, each run of punctuation is one underscore, or nothing at the end.
+static void copy_kit_name(char name[STEM_SIZE], const char *model)
+{
+    copy_stem(name, model);
+    char *end = name;
+    bool gap = false;
+    for (const char *at = name; *at; at++) {
+        bool kept = (unsigned char)*at >= 0x80 || isalnum((unsigned char)*at);
+        if (kept && gap)
+            *end++ = '_';
+        if (kept)
+            *end++ = *at;
+        gap = !kept;
+    }
+    *end = '\0';
+}
+
+// Counts on from `--kit-number` for each earlier model whose kit would have the same names.
+static uint32_t kit_number(const library *all, uint32_t index)
+{
+    char own[STEM_SIZE], other[STEM_SIZE];
+    copy_kit_name(own, all->bakes[index].model);
+    uint32_t namesakes = 0;
+    for (uint32_t i = 0; i < index; i++) {
+        copy_kit_name(other, all->bakes[i].model);
+        // Unreal's paths ignore case.
+        bool same = all->options.target == MK_TARGET_UNREAL ? cli_equal_ignoring_case(other, own, strlen(own))
+                                                            : strcmp(other, own) == 0;
+        namesakes += same || (all->options.name && all->options.name[0]);
+    }
+    uint32_t first = all->options.kit_number;
+    return namesakes > 0 ? (first > 0 ? first : 1) + namesakes : first;
+}
+
+// The model's name, numbered if an earlier one has it. Case is ignored, as some file systems ignore it.
+static const char *choose_folder(cli_session *session, const cli_baked *earlier, uint32_t count,
+                                 const char *model)
+{
+    char stem[STEM_SIZE];
     for (uint32_t number = 1;; number++) {
-        int used = snprintf(stem, sizeof stem, "%.*s", length < 200 ? length : 200, name);
+        int used = copy_stem(stem, model);
         if (number > 1 || used == 0)
             snprintf(stem + used, sizeof stem - (size_t)used, "-%u", number);
         uint32_t i = 0;
@@ -60,9 +105,11 @@ static void bake_model(library *all, uint32_t index)
     // The last few share the cores that the queue no longer fills.
     uint32_t left = all->count - index;
     context.threads = (all->threads + left - 1) / left;
+    mk_bake_options options = all->options;
+    options.kit_number = kit_number(all, index);
     mk_scene *scene = NULL;
     if (mk_load(&context, &baked->model, 1, &all->session->load, &scene, &baked->error) == MK_OK)
-        mk_bake(&context, scene, baked->folder, &all->options, &baked->report, &baked->error);
+        mk_bake(&context, scene, baked->folder, &options, &baked->report, &baked->error);
     mk_scene_destroy(scene);
     atomic_fetch_add(&all->done, 1);
 

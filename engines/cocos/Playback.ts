@@ -29,6 +29,7 @@ export interface Manifest {
     sockets?: string[];
     lods?: { error: number }[];
     variants?: Variant[];
+    tinted?: string[];
 }
 
 /** Scales, rotates, then translates. */
@@ -70,16 +71,29 @@ export class Placement {
 /** A place in one clip. */
 export class Playhead {
     readonly clip: Clip;
-    time: number;
-    speed: number;
-    loop: boolean;
+    /** How many times the last advance wrapped. */
+    laps = 0;
 
-    constructor(clip: Clip, speed: number, loop: boolean) {
+    private seconds: number;
+    private rate: number;
+    private wraps: boolean;
+    private readonly onUse: () => void;
+
+    /** `onUse` is called before its time, speed or loop is read or set. */
+    constructor(clip: Clip, speed: number, loop: boolean, onUse = () => {}) {
         this.clip = clip;
-        this.time = speed < 0 ? clip.duration : 0;
-        this.speed = speed;
-        this.loop = loop;
+        this.seconds = speed < 0 ? clip.duration : 0;
+        this.rate = speed;
+        this.wraps = loop;
+        this.onUse = onUse;
     }
+
+    get time(): number { return this.used().seconds; }
+    set time(time: number) { this.used().seconds = time; }
+    get speed(): number { return this.used().rate; }
+    set speed(speed: number) { this.used().rate = speed; }
+    get loop(): boolean { return this.used().wraps; }
+    set loop(loop: boolean) { this.used().wraps = loop; }
 
     /** Frame a, frame b, the share of b and then `last`, as the shader takes them. */
     cursor(last: number): number[] {
@@ -97,7 +111,7 @@ export class Playhead {
         const { frame_count: frameCount, root_motion: root } = this.clip;
         this.seek(this.time); // a script may have set it outside the clip, which is no travel
         const before = this.time;
-        const laps = this.seek(before + seconds * this.speed);
+        const laps = (this.laps = this.seek(before + seconds * this.speed));
         if (!root) return undefined;
 
         const travel = this.sample(root, before).invert();
@@ -108,11 +122,16 @@ export class Playhead {
     }
 
     /** Returns how many times the time wrapped. The duration itself is the last frame, even in a loop. */
-    private seek(seconds: number): number {
+    seek(seconds: number): number {
         const { duration } = this.clip;
         const laps = this.loop && duration > 0 && seconds !== duration ? Math.floor(seconds / duration) : 0;
         this.time = Math.min(Math.max(seconds - laps * duration, 0), duration);
         return laps;
+    }
+
+    private used(): this {
+        this.onUse();
+        return this;
     }
 
     private framesAt(seconds: number): [number, number, number] {
@@ -139,10 +158,17 @@ export class Playback {
     private fading: Playhead;
     private fade = 0;
     private fadeSeconds = 0;
+    private finishWasHeard = false;
+    private readonly onUse?: () => void;
 
-    constructor(manifest: Manifest) {
+    constructor(manifest: Manifest, onUse?: () => void) {
         this.manifest = manifest;
-        this.current = this.fading = new Playhead(manifest.clips[0], 1, manifest.clips[0].loop);
+        this.onUse = onUse;
+        this.current = this.fading = new Playhead(manifest.clips[0], 1, manifest.clips[0].loop, onUse);
+    }
+
+    get isFading(): boolean {
+        return this.fade > 0;
     }
 
     get finished(): boolean {
@@ -166,11 +192,34 @@ export class Playback {
         if (this.fade <= 0.5) this.fading = this.current;
         this.fade = fadeSeconds > 0 ? 1 : 0;
         this.fadeSeconds = fadeSeconds;
-        this.current = new Playhead(clip, this.current.speed, loop ?? clip.loop);
+        this.current = new Playhead(clip, this.current.speed, loop ?? clip.loop, this.onUse);
+        this.finishWasHeard = false;
+    }
+
+    /** True once for each time that a clip reaches its end. */
+    takeFinish(): boolean {
+        const wasHeard = this.finishWasHeard;
+        this.finishWasHeard = this.finished;
+        return this.finishWasHeard && !wasHeard;
+    }
+
+    /** What the shader takes in place of the two cursors to keep the time itself, from `clock` on. */
+    clocked(clock: number): [number[], number[]] {
+        const { clip, time, loop } = this.current;
+        const number = clip.steps.length > 0 ? this.manifest.clips.indexOf(clip) : -1;
+        return [[clip.first_frame, clip.frame_count, clip.duration, loop ? -1 : -2], [time, this.current.speed, clock, number]];
+    }
+
+    /** Until a clip that plays once ends or, with `laps`, a loop wraps. */
+    secondsToEvent(laps: boolean): number {
+        const { clip, time, speed, loop } = this.current;
+        if (this.finished || speed === 0 || clip.duration === 0 || (loop && !laps)) return Infinity;
+        return ((speed < 0 ? 0 : clip.duration) - time) / speed;
     }
 
     /** Call once a frame. Returns any root motion, in the character's own space. */
     advance(seconds: number): Placement | undefined {
+        this.finishWasHeard &&= this.finished;
         const travel = this.current.advance(seconds);
         if (this.fade === 0) return travel;
         this.fade = Math.min(Math.max(this.fade - seconds / this.fadeSeconds, 0), 1);

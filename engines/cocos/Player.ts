@@ -1,18 +1,24 @@
 import {
-    _decorator, Camera, Component, EffectAsset, JsonAsset, Material, MeshRenderer, Node, Prefab, Texture2D, Vec3,
+    _decorator, Camera, Color, Component, EffectAsset, EventTarget, JsonAsset, Material, MeshRenderer, Node, Prefab,
+    Texture2D, Vec3, Vec4,
 } from "cc";
+import { adopt, convert } from "./__ID__Materials";
 import { findNamed, Playback } from "./__ID__Playback";
 import type { Manifest, Variant } from "./__ID__Playback";
+import { stage } from "./__ID__Stage";
+import type { Performer } from "./__ID__Stage";
 
 const { ccclass, property } = _decorator;
 
-const HAS_TANGENTS: boolean = __HAS_TANGENTS__;
-const TEXTURE_NAMES = [
-__TEXTURE_NAMES__
-];
+/** A clip that plays once has reached its end, or one that loops has started again. */
+export type PlayerEvent = "finished" | "looped";
 
-// Characters that share a mesh and a material are drawn together, as instances.
-const converted = new WeakMap<Material, Material>();
+const ATTRIBUTES = ["a_meshkiln_cursor", "a_meshkiln_other", "a_meshkiln_shade", "a_meshkiln_custom"];
+/** Reading or setting one of these wakes the player. */
+const WATCHED = ["speed", "applyRootMotion", "variant", "tint", "opacity", "custom", "materials", "props"] as const;
+
+// Cocos's shaders take the square for sRGB's curve.
+const toLinear = (byte: number) => (byte / 255) ** 2;
 
 /** Plays the bake on one node. */
 @ccclass("__ID__Player")
@@ -29,6 +35,14 @@ export class __ID__Player extends Component {
     applyRootMotion = true;
     @property({ step: 1, min: 0, tooltip: "An outfit, by its place in the manifest." })
     variant = 0;
+    @property
+    tint = new Color(255, 255, 255, 255);
+    @property({ slide: true, range: [0, 1, 0.01] })
+    opacity = 1;
+    @property({ tooltip: "For an effect of your own." })
+    custom = new Vec4();
+    @property({ type: [Material], tooltip: "Replace the bake's by submesh. An empty place keeps the bake's." })
+    materials: (Material | null)[] = [];
     @property({ type: [Node], tooltip: "Children of this node that follow the sockets, in the manifest's order." })
     props: (Node | null)[] = [];
     @property({ type: Camera, tooltip: "Chooses the level of detail; by default, the scene's first." })
@@ -51,6 +65,17 @@ export class __ID__Player extends Component {
     private variants: Variant[] = [];
     private meshRenderer!: MeshRenderer;
     private shownModel = -1;
+    private shownVariant = 0;
+    private shownMaterials: (Material | null)[] = [];
+    private attributes: number[][] = [];
+    private used = false;
+    private asleep = false;
+    private readonly events = new EventTarget();
+    private readonly performer: Performer = {
+        step: (seconds) => this.step(seconds),
+        skip: (seconds) => this.skip(seconds),
+        review: () => this.show(),
+    };
 
     play(clip: string | number, fadeSeconds = 0, loop?: boolean): void {
         this.playback.current.speed = this.speed;
@@ -61,39 +86,113 @@ export class __ID__Player extends Component {
         this.variant = findNamed(this.variants.map(({ name }) => name), variant);
     }
 
+    on(event: PlayerEvent, listener: (player: __ID__Player) => void, target?: unknown): void {
+        this.wake();
+        this.events.on(event, listener, target);
+    }
+
+    off(event: PlayerEvent, listener?: (player: __ID__Player) => void, target?: unknown): void {
+        this.events.off(event, listener, target);
+    }
+
     protected onLoad(): void {
         this.bake = this.manifest.json as Manifest;
         this.variants = this.bake.variants?.length ? this.bake.variants : [{ name: "", lods: this.bake.lods }];
-        this.playback = new Playback(this.bake);
+        stage.hasLods = this.models.length > this.variants.length;
+        this.playback = new Playback(this.bake, () => this.wake());
         this.play(this.clip || 0, 0, this.playOnce ? false : undefined);
         this.playback.current.time += this.startTime;
         this.meshRenderer = this.node.getComponent(MeshRenderer) ?? this.node.addComponent(MeshRenderer);
         this.meshRenderer.shadowCastingMode = MeshRenderer.ShadowCastingMode.ON;
+        WATCHED.forEach((key) => this.watch(key));
     }
 
     protected start(): void {
         this.camera ??= this.node.scene.getComponentInChildren(Camera);
     }
 
-    protected lateUpdate(seconds: number): void {
-        this.playback.current.speed = this.speed;
-        const travel = this.playback.advance(seconds);
-        if (travel && this.applyRootMotion) {
+    protected onEnable(): void {
+        stage.add(this.performer);
+    }
+
+    protected onDisable(): void {
+        stage.remove(this.performer);
+        if (this.shownModel < 0 || !this.meshRenderer.isValid) return;
+        // The renderer may stay on, and must then hold its pose.
+        this.attributes.splice(0, 2, this.playback.cursor, this.playback.otherCursor);
+        this.upload();
+    }
+
+    // Only in the running game, so that scenes and prefabs hold plain fields.
+    private watch(key: (typeof WATCHED)[number]): void {
+        let value = this[key];
+        Object.defineProperty(this, key, {
+            get: () => (this.wake(), value),
+            set: (given) => (this.wake(), (value = given)),
+        });
+    }
+
+    private wake(): void {
+        this.used = true;
+        if (this.asleep) stage.wake(this.performer);
+    }
+
+    private skip(seconds: number): void {
+        this.asleep = false;
+        const { current } = this.playback;
+        current.seek(current.time + seconds * current.speed);
+    }
+
+    private step(seconds: number): void {
+        const { used, playback, tint, custom, materials } = this;
+        playback.current.speed = this.speed;
+        const travel = playback.advance(seconds);
+        const travels = travel && this.applyRootMotion;
+        if (travels) {
             this.node.translate(travel.position.multiply(this.node.scale), Node.NodeSpace.LOCAL);
             this.node.rotate(travel.rotation, Node.NodeSpace.LOCAL);
         }
         this.props.forEach((prop, socket) => {
             if (!prop) return;
-            const { position, rotation, scale } = this.playback.socket(socket);
+            const { position, rotation, scale } = playback.socket(socket);
             prop.setRTS(rotation, position, scale);
         });
-        this.show(this.chooseModel());
-        this.meshRenderer.setInstancedAttribute("a_meshkiln_cursor", this.playback.cursor);
-        this.meshRenderer.setInstancedAttribute("a_meshkiln_other", this.playback.otherCursor);
+        if (materials.length !== this.shownMaterials.length || materials.some((own, i) => own !== this.shownMaterials[i])) {
+            this.shownMaterials = materials.slice();
+            this.shownModel = -1;
+        }
+        this.shownVariant = Math.min(Math.max(Math.round(this.variant), 0), this.variants.length - 1);
+        const shade = [1 - toLinear(tint.r), 1 - toLinear(tint.g), 1 - toLinear(tint.b), 1 - this.opacity];
+        this.attributes = [playback.cursor, playback.otherCursor, shade, [custom.x, custom.y, custom.z, custom.w]];
+
+        const finished = playback.takeFinish();
+        const looped = playback.current.laps !== 0;
+        if (!used && !travels && !playback.isFading && !this.props.some(Boolean)) this.sleep();
+        this.used = false;
+        this.show();
+        if (finished) this.events.emit("finished", this);
+        if (looped) this.events.emit("looped", this);
+    }
+
+    private sleep(): void {
+        const clocked = this.playback.clocked(stage.shaderClock);
+        this.asleep = stage.sleep(this.performer, this.playback.secondsToEvent(this.events.hasEventListener("looped")));
+        if (this.asleep) this.attributes.splice(0, 2, ...clocked);
+    }
+
+    // A renderer forgets its attributes when anyone gives it a mesh or a material, so a sleeper's are set again too.
+    private show(): void {
+        const model = this.chooseModel();
+        if (model !== this.shownModel) this.showModel(model);
+        this.upload();
+    }
+
+    private upload(): void {
+        this.attributes.forEach((values, i) => this.meshRenderer.setInstancedAttribute(ATTRIBUTES[i], values));
     }
 
     private chooseModel(): number {
-        const variant = Math.min(Math.max(Math.round(this.variant), 0), this.variants.length - 1);
+        const variant = this.shownVariant;
         let model = 0;
         for (let i = 0; i < variant; i++) model += 1 + (this.variants[i].lods?.length ?? 0);
         if (!this.camera) return model;
@@ -107,8 +206,7 @@ export class __ID__Player extends Component {
         return model;
     }
 
-    private show(model: number): void {
-        if (model === this.shownModel) return;
+    private showModel(model: number): void {
         this.shownModel = model;
         const source = (this.models[model].data as Node).getComponentInChildren(MeshRenderer);
         if (!source?.mesh) throw new Error(`${this.models[model].name} has no mesh`);
@@ -118,26 +216,14 @@ export class __ID__Player extends Component {
             new Vec3(),
             [0, 1, 2].map((axis) => pick(...this.bake.clips.map(({ bounds }) => bounds[side][axis]))),
         );
-        source.mesh.struct.minPosition = corner(Math.min, "min");
-        source.mesh.struct.maxPosition = corner(Math.max, "max");
-        this.meshRenderer.sharedMaterials = source.mesh.struct.primitives.map(
-            (_, index) => this.convert(source.sharedMaterials[index]),
-        );
-        this.meshRenderer.mesh = source.mesh;
-    }
-
-    private convert(source: Material | null | undefined): Material {
-        const known = source && converted.get(source);
-        if (known?.isValid) return known;
-        const material = new Material();
-        const defines = { USE_INSTANCING: true, ...(HAS_TANGENTS ? {} : { USE_NORMAL_MAP: false }) };
-        if (source) {
-            material.copy(source, { effectAsset: this.effect, defines });
-            converted.set(source, material);
-        } else {
-            material.initialize({ effectAsset: this.effect, defines });
-        }
-        TEXTURE_NAMES.forEach((name, index) => material.setProperty(name, this.textures[index]));
-        return material;
+        const { mesh } = source;
+        mesh.struct.minPosition = corner(Math.min, "min");
+        mesh.struct.maxPosition = corner(Math.max, "max");
+        const assets = { bake: this.bake, effect: this.effect, textures: this.textures };
+        this.meshRenderer.sharedMaterials = mesh.struct.primitives.map((_, submesh) => {
+            const own = this.shownMaterials[submesh];
+            return own ? adopt(assets, own) : convert(assets, mesh, submesh, source.sharedMaterials[submesh]);
+        });
+        this.meshRenderer.mesh = mesh;
     }
 }

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using UnityEngine;
 
 namespace Meshkiln__ID__
@@ -58,6 +59,18 @@ namespace Meshkiln__ID__
         public Lod[] lods = { };
     }
 
+    /// <summary>The shader's properties for what sets one character apart.</summary>
+    static class CharacterLook
+    {
+        public const string Tint = "_MeshkilnTint", Custom = "_MeshkilnCustom";
+
+        public static Vector4 Pack(Color tint, float opacity)
+        {
+            Color shown = QualitySettings.activeColorSpace == ColorSpace.Linear ? tint.linear : tint;
+            return new Vector4(shown.r, shown.g, shown.b, opacity);
+        }
+    }
+
     /// <summary>The bake's data, which all its players and crowds share.</summary>
     public sealed class __ID__Bake : ScriptableObject
     {
@@ -75,20 +88,28 @@ __TEXTURE_NAMES__
         [NonSerialized] Manifest manifest;
         [NonSerialized] Mesh[] meshes;
         [NonSerialized] Material[][] materials;
+        [NonSerialized] List<Material> allMaterials;
 
-        public Manifest Manifest
-        {
-            get
-            {
-                if (manifest == null || meshes[0] == null)
-                    Load();
-                return manifest;
-            }
-        }
+        public Manifest Manifest => Loaded().manifest;
+        /// <summary>Of the box that holds every clip.</summary>
+        public Vector3 Size => Loaded().meshes[0].bounds.size;
 
         public int ModelCount => models.Length;
         public Mesh MeshOf(int model) => meshes[model];
         public Material[] MaterialsOf(int model) => materials[model];
+
+        /// <summary>
+        /// What to draw a submesh with. `replacements` may have gaps, and is in the order of the first model's
+        /// submeshes, followed by those materials that only later outfits have.
+        /// </summary>
+        public Material ChooseMaterial(int model, int submesh, Material[] replacements, Material otherwise = null)
+        {
+            Material own = materials[model][submesh];
+            int index = allMaterials.IndexOf(own);
+            if (index < replacements.Length && replacements[index] != null)
+                return replacements[index];
+            return otherwise != null ? otherwise : own;
+        }
 
         public int FindClip(string clip) => Found(Array.FindIndex(Manifest.clips, c => c.name == clip), clip);
         public int FindSocket(string socket) => Found(Array.IndexOf(Manifest.sockets, socket), socket);
@@ -96,7 +117,10 @@ __TEXTURE_NAMES__
             Found(Array.FindIndex(Manifest.variants, v => v.name == variant), variant);
 
         /// <summary>The model to draw for a variant placed at `world`, seen from `eye` (which may be null).</summary>
-        public int ChooseModel(int variant, Matrix4x4 world, Camera eye)
+        public int ChooseModel(int variant, Matrix4x4 world, Camera eye) =>
+            ChooseModel(variant, world.MultiplyPoint3x4(Vector3.zero), world.MultiplyVector(Vector3.up).magnitude, eye);
+
+        internal int ChooseModel(int variant, Vector3 position, float scale, Camera eye)
         {
             Variant[] variants = Manifest.variants;
             variant = Mathf.Clamp(variant, 0, variants.Length - 1);
@@ -105,10 +129,7 @@ __TEXTURE_NAMES__
                 model += 1 + variants[i].lods.Length;
             if (eye == null)
                 return model;
-            float reach = eye.orthographic
-                ? 2 * eye.orthographicSize
-                : Vector3.Distance(eye.transform.position, world.MultiplyPoint3x4(Vector3.zero));
-            float scale = world.MultiplyVector(Vector3.up).magnitude;
+            float reach = eye.orthographic ? 2 * eye.orthographicSize : Vector3.Distance(eye.transform.position, position);
             foreach (Lod lod in variants[variant].lods)
             {
                 if (lod.error * scale >= lodTolerance * reach)
@@ -123,6 +144,13 @@ __TEXTURE_NAMES__
             if (index < 0)
                 throw new ArgumentException("The bake has nothing called " + wanted);
             return index;
+        }
+
+        __ID__Bake Loaded()
+        {
+            if (manifest == null || meshes[0] == null)
+                Load();
+            return this;
         }
 
         void Load()
@@ -141,6 +169,15 @@ __TEXTURE_NAMES__
             materials = Array.ConvertAll(models, model => model.GetComponentInChildren<MeshRenderer>().sharedMaterials);
             foreach (Mesh mesh in meshes)
                 mesh.bounds = bounds;
+            allMaterials = new List<Material>();
+            foreach (Material[] ofModel in materials)
+            {
+                foreach (Material material in ofModel)
+                {
+                    if (!allMaterials.Contains(material))
+                        allMaterials.Add(material);
+                }
+            }
 
             // A Shader Graph material has no properties for these, and so finds the global ones.
             for (int i = 0; i < TextureNames.Length; i++)

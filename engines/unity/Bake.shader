@@ -12,6 +12,9 @@ Shader "meshkiln/__ID__" {
         [NoScaleOffset] _OcclusionMap ("Occlusion (R)", 2D) = "white" {}
         _EmissiveColor ("Emissive colour", Color) = (0, 0, 0, 1)
         [NoScaleOffset] _EmissiveMap ("Emissive map", 2D) = "white" {}
+        [ToggleUI] _Unlit ("Unlit", Float) = 0
+        [ToggleUI] _Tinted ("Takes the character's tint", Float) = 1
+        [ToggleOff(_DITHER_OFF)] _Dither ("Fades by dithering (off is faster on phones)", Float) = 1
         [Toggle(_ALPHATEST_ON)] _AlphaClip ("Cut out", Float) = 0
         _Cutoff ("Cut out below", Range(0, 1)) = 0.5
         [Enum(UnityEngine.Rendering.CullMode)] _Cull ("Cull", Float) = 2
@@ -22,6 +25,8 @@ Shader "meshkiln/__ID__" {
         [HideInInspector] _MeshkilnOther ("Other cursor", Vector) = (0, 0, 0, 0)
         [HideInInspector] _MeshkilnPreviousCursor ("Previous cursor", Vector) = (0, 0, 0, 0)
         [HideInInspector] _MeshkilnPreviousOther ("Previous other cursor", Vector) = (0, 0, 0, 0)
+        [HideInInspector] _MeshkilnTint ("Tint and opacity", Vector) = (1, 1, 1, 1)
+        [HideInInspector] _MeshkilnCustom ("Custom", Vector) = (0, 0, 0, 0)
 __PROPERTIES__
     }
 
@@ -41,13 +46,39 @@ __PROPERTIES__
             #pragma fragment LitFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #pragma multi_compile _ _MAIN_LIGHT_SHADOWS _MAIN_LIGHT_SHADOWS_CASCADE _MAIN_LIGHT_SHADOWS_SCREEN
             #pragma multi_compile _ _ADDITIONAL_LIGHTS
-            #pragma multi_compile _ _FORWARD_PLUS
             #pragma multi_compile_fragment _ _ADDITIONAL_LIGHT_SHADOWS
-            #pragma multi_compile_fragment _ _SHADOWS_SOFT
+            #pragma multi_compile_fragment _ _REFLECTION_PROBE_BLENDING
+            #pragma multi_compile_fragment _ _REFLECTION_PROBE_BOX_PROJECTION
             #pragma multi_compile_fragment _ _SCREEN_SPACE_OCCLUSION
+            #pragma multi_compile_fragment _ _DBUFFER_MRT1 _DBUFFER_MRT2 _DBUFFER_MRT3
+            #pragma multi_compile_fragment _ _LIGHT_COOKIES
+            #pragma multi_compile_fragment _ _LIGHT_LAYERS
+            #pragma multi_compile_fragment _ LIGHTMAP_SHADOW_MIXING
+            #pragma multi_compile_fragment _ SHADOWS_SHADOWMASK
             #pragma multi_compile_fog
+            #pragma instancing_options renderinglayer
+            // URP strips only the keywords that it knows, so no version is given a later one's.
+            #if UNITY_VERSION >= 60010000
+            #pragma multi_compile _ _CLUSTER_LIGHT_LOOP
+            #pragma multi_compile_fragment _ _REFLECTION_PROBE_ATLAS
+            #elif UNITY_VERSION >= 202220
+            #pragma multi_compile _ _FORWARD_PLUS
+            #endif
+            #if UNITY_VERSION >= 60000000
+            #pragma multi_compile_fragment _ PROBE_VOLUMES_L1 PROBE_VOLUMES_L2
+            #pragma target 4.5 PROBE_VOLUMES_L1
+            #pragma target 4.5 PROBE_VOLUMES_L2
+            #endif
+            #if UNITY_VERSION >= 202220
+            #pragma multi_compile_fragment _ _SHADOWS_SOFT _SHADOWS_SOFT_LOW _SHADOWS_SOFT_MEDIUM _SHADOWS_SOFT_HIGH
+            #pragma multi_compile_fragment _ _WRITE_RENDERING_LAYERS
+            #pragma target 4.5 _WRITE_RENDERING_LAYERS
+            #else
+            #pragma multi_compile_fragment _ _SHADOWS_SOFT
+            #endif
             #include "__ID__Universal.hlsl"
             ENDHLSL
         }
@@ -62,6 +93,7 @@ __PROPERTIES__
             #pragma fragment DepthFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #pragma multi_compile_vertex _ _CASTING_PUNCTUAL_LIGHT_SHADOW
             #include "__ID__Universal.hlsl"
             ENDHLSL
@@ -77,6 +109,7 @@ __PROPERTIES__
             #pragma fragment DepthFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #include "__ID__Universal.hlsl"
             ENDHLSL
         }
@@ -90,7 +123,13 @@ __PROPERTIES__
             #pragma fragment NormalFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #pragma multi_compile_fragment _ _GBUFFER_NORMALS_OCT
+            #pragma instancing_options renderinglayer
+            #if UNITY_VERSION >= 202220
+            #pragma multi_compile_fragment _ _WRITE_RENDERING_LAYERS
+            #pragma target 4.5 _WRITE_RENDERING_LAYERS
+            #endif
             #include "__ID__Universal.hlsl"
             ENDHLSL
         }
@@ -106,6 +145,7 @@ __PROPERTIES__
             #pragma fragment MotionFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #define MESHKILN_MOTION_PASS
             #include "__ID__Universal.hlsl"
             ENDHLSL
@@ -128,6 +168,7 @@ __PROPERTIES__
             #pragma fragment LitFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #pragma multi_compile_fwdbase nolightmap nodirlightmap nodynlightmap novertexlight
             #pragma multi_compile_fog
             #include "__ID__BuiltIn.hlsl"
@@ -145,6 +186,7 @@ __PROPERTIES__
             #pragma fragment LitFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #pragma multi_compile_fwdadd_fullshadows
             #pragma multi_compile_fog
             #define MESHKILN_ADD_PASS
@@ -161,6 +203,7 @@ __PROPERTIES__
             #pragma fragment ShadowFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #pragma multi_compile_shadowcaster
             #define MESHKILN_SHADOW_PASS
             #include "__ID__BuiltIn.hlsl"
@@ -177,6 +220,7 @@ __PROPERTIES__
             #pragma fragment MotionFragment
             #pragma multi_compile_instancing
             #pragma shader_feature_local_fragment _ALPHATEST_ON
+            #pragma shader_feature_local_fragment _DITHER_OFF
             #define MESHKILN_MOTION_PASS
             #include "__ID__BuiltIn.hlsl"
             ENDCG

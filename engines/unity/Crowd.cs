@@ -6,34 +6,86 @@ using UnityEngine.Rendering;
 namespace Meshkiln__ID__
 {
     /// <summary>Draws many characters with no GameObject for each.</summary>
+    /// <remarks>
+    /// Neighbours in one outfit are a batch, which Unity culls for each camera and each light. A frame visits the batches
+    /// and the members that are awake, and no others.
+    /// </remarks>
+    [ExecuteAlways]
     public sealed class __ID__Crowd : MonoBehaviour
     {
+        /// <summary>Using any of its properties wakes it, so each can be set like a field.</summary>
         public sealed class Member
         {
-            public Playback playback;
-            /// <summary>In the crowd's own space.</summary>
-            public Placement placement;
-            public int variant;
-        }
+            internal Playback animation;
+            internal Placement place;
+            internal int outfit;
+            internal Color color = Color.white;
+            internal float alpha = 1;
+            internal Vector4 numbers;
+            internal __ID__Crowd crowd;
+            internal CrowdBatch batch;
+            internal int row;
+            internal bool isListedAwake;
 
-        // The instances of one model that are waiting to be drawn.
-        sealed class Batch
-        {
-            public const int Capacity = 1023;
-            public readonly Matrix4x4[] matrices = new Matrix4x4[Capacity];
-            public readonly Vector4[][] vectors = Array.ConvertAll(Playback.Properties, name => new Vector4[Capacity]);
-            public int count;
+            public Playback playback
+            {
+                get => animation;
+                set
+                {
+                    Wake().animation = value;
+                    crowd?.Enlist(this);
+                }
+            }
+
+            /// <summary>In the crowd's own space.</summary>
+            public ref Placement placement => ref Wake().place;
+            public ref int variant => ref Wake().outfit;
+            public ref Color tint => ref Wake().color;
+            public ref float opacity => ref Wake().alpha;
+            /// <summary>For a shader of your own.</summary>
+            public ref Vector4 custom => ref Wake().numbers;
+
+            Member Wake()
+            {
+                animation?.Wake();
+                return this;
+            }
         }
 
         public __ID__Bake bake;
         [Tooltip("How many to set out in a square at the start.")] public int count = 100;
         [Tooltip("Between them, in widths of the character.")] public float spacing = 1.2f;
         public bool applyRootMotion = true;
+        public bool animateInEditMode = true;
+        [Tooltip("Replace the bake's by submesh. An empty place keeps the bake's.")] public Material[] materials = { };
+        public ShadowCastingMode shadows = ShadowCastingMode.On;
+        [Tooltip("Of a cell whose members are culled together and share a level of detail, in widths of the character.")]
+        [Min(1)] public float cellSize = 16;
 
-        public readonly List<Member> Members = new List<Member>();
+        /// <summary>A clip that plays once has reached its end.</summary>
+        public event Action<Member> Finished;
+        /// <summary>A clip that loops has started again.</summary>
+        public event Action<Member> Looped;
 
-        Batch[] batches;
-        MaterialPropertyBlock properties;
+        readonly List<Member> members = new List<Member>();
+        readonly List<Member> enlisted = new List<Member>(); // `members`, as the last frame found it
+        readonly List<Member> awake = new List<Member>();
+        readonly List<Member> finished = new List<Member>(), looped = new List<Member>();
+        readonly CrowdGrid grid = new CrowdGrid();
+        [NonSerialized] bool listWasUsed, isSetOut;
+        (Matrix4x4, bool, bool, float) shown;
+
+        /// <summary>Add and remove at will.</summary>
+        public List<Member> Members
+        {
+            get
+            {
+                listWasUsed = true;
+                return members;
+            }
+        }
+
+        float Width => Mathf.Max(Mathf.Max(bake.Size.x, bake.Size.z), 0.01f);
 
         public Member Spawn(Vector3 position, Quaternion rotation, int clip = 0, float time = 0)
         {
@@ -43,13 +95,29 @@ namespace Meshkiln__ID__
             return member;
         }
 
-        void Start()
+        void Start() => SetOut();
+
+        void OnValidate()
         {
+            if (Application.isPlaying)
+                return;
+            Members.Clear();
+            isSetOut = false;
+        }
+
+        void OnDisable()
+        {
+            foreach (Member member in enlisted)
+                member.animation.LeaveClock();
+        }
+
+        void SetOut()
+        {
+            if (isSetOut || bake == null)
+                return;
+            isSetOut = true;
             Manifest manifest = bake.Manifest;
-            properties = new MaterialPropertyBlock();
-            batches = Array.ConvertAll(new int[bake.ModelCount], model => new Batch());
-            Vector3 size = bake.MeshOf(0).bounds.size;
-            float step = spacing * Mathf.Max(size.x, size.z);
+            float step = spacing * Width;
             int side = Mathf.CeilToInt(Mathf.Sqrt(count));
             for (int i = 0; i < count; i++)
             {
@@ -62,40 +130,124 @@ namespace Meshkiln__ID__
 
         void LateUpdate()
         {
-            Camera eye = Camera.main;
-            Matrix4x4 crowd = transform.localToWorldMatrix;
-            foreach (Member member in Members)
-            {
-                Placement travel = member.playback.Advance(Time.deltaTime);
-                if (applyRootMotion)
-                    member.placement *= travel;
-                Matrix4x4 world = crowd * member.placement.Matrix;
-                int model = bake.ChooseModel(member.variant, world, eye);
-                Batch batch = batches[model];
-                batch.matrices[batch.count] = world;
-                for (int i = 0; i < batch.vectors.Length; i++)
-                    batch.vectors[i][batch.count] = member.playback.Vectors[i];
-                if (++batch.count == Batch.Capacity)
-                    Draw(model);
-            }
-            for (int model = 0; model < batches.Length; model++)
-                Draw(model);
+            if (bake == null)
+                return;
+            SetOut();
+            ShaderClock.Tick();
+            if (!Application.isPlaying && animateInEditMode)
+                ShaderClock.AskForEditorFrame();
+            if (listWasUsed || members.Count != enlisted.Count)
+                FollowList();
+
+            var settings = (transform.localToWorldMatrix, applyRootMotion, Looped != null, cellSize);
+            if (!settings.Equals(shown))
+                enlisted.ForEach(member => member.animation.WakeBeforeFrame());
+            shown = settings;
+            foreach (CrowdBatch batch in grid.Batches)
+                batch.WakeThoseDue();
+            AdvanceThoseAwake();
+
+            Camera eye = Application.isPlaying ? Camera.main : null;
+            foreach (CrowdBatch batch in grid.Batches)
+                batch.Draw(this, eye);
+            // Last, so that a listener may do anything to the crowd.
+            Raise(Finished, finished);
+            Raise(Looped, looped);
         }
 
-        void Draw(int model)
+        void FollowList()
         {
-            Batch batch = batches[model];
-            if (batch.count == 0)
+            listWasUsed = false;
+            int same = 0;
+            while (same < members.Count && same < enlisted.Count && members[same] == enlisted[same])
+                same++;
+            if (same == members.Count && same == enlisted.Count)
                 return;
-            for (int i = 0; i < batch.vectors.Length; i++)
-                properties.SetVectorArray(Playback.Properties[i], batch.vectors[i]);
-            Material[] materials = bake.MaterialsOf(model);
-            for (int submesh = 0; submesh < materials.Length; submesh++)
+            List<Member> before = enlisted.GetRange(same, enlisted.Count - same);
+            List<Member> after = members.GetRange(same, members.Count - same);
+            var staying = new HashSet<Member>(after);
+            foreach (Member member in before)
             {
-                Graphics.DrawMeshInstanced(bake.MeshOf(model), submesh, materials[submesh], batch.matrices, batch.count,
-                                           properties, ShadowCastingMode.On, true, gameObject.layer);
+                if (member.crowd == this && !staying.Contains(member))
+                    Dismiss(member);
             }
-            batch.count = 0;
+            foreach (Member member in after)
+            {
+                if (member.crowd != this)
+                    Enlist(member);
+            }
+            enlisted.RemoveRange(same, before.Count);
+            enlisted.AddRange(after);
+        }
+
+        void Enlist(Member member)
+        {
+            if (member.crowd != this)
+                member.crowd?.Dismiss(member);
+            member.crowd = this;
+            member.animation.woken = () => ListAwake(member);
+            member.animation.LeaveClock();
+            ListAwake(member);
+        }
+
+        void Dismiss(Member member)
+        {
+            member.animation.woken = null;
+            member.animation.LeaveClock();
+            grid.Remove(member);
+            member.crowd = null;
+            member.isListedAwake = false;
+        }
+
+        void ListAwake(Member member)
+        {
+            if (!member.isListedAwake)
+                awake.Add(member);
+            member.isListedAwake = true;
+        }
+
+        void AdvanceThoseAwake()
+        {
+            Matrix4x4 toWorld = transform.localToWorldMatrix;
+            float cell = cellSize * Width * toWorld.MultiplyVector(Vector3.up).magnitude;
+            finished.Clear();
+            looped.Clear();
+            int kept = 0;
+            for (int i = 0; i < awake.Count; i++)
+            {
+                Member member = awake[i];
+                if (member.crowd != this || !member.isListedAwake)
+                    continue;
+                Advance(member);
+                grid.Put(member, toWorld * member.place.Matrix, cell);
+                member.isListedAwake = member.animation.Alarm < 0;
+                if (member.isListedAwake)
+                    awake[kept++] = member;
+            }
+            awake.RemoveRange(kept, awake.Count - kept);
+        }
+
+        void Advance(Member member)
+        {
+            Playback playback = member.animation;
+            if (!Application.isPlaying && !animateInEditMode)
+                playback.LeaveClock();
+            Placement travel = playback.FollowClock();
+            if (applyRootMotion && Application.isPlaying && playback.HasRootMotion)
+                member.place *= travel;
+            else
+                playback.SleepIfUnused(Looped != null);
+            playback.TakeEvents(out bool hasFinished, out bool hasLooped);
+            if (hasFinished)
+                finished.Add(member);
+            if (hasLooped)
+                looped.Add(member);
+        }
+
+        static void Raise(Action<Member> listeners, List<Member> subjects)
+        {
+            for (int i = 0; listeners != null && i < subjects.Count; i++)
+                listeners(subjects[i]);
         }
     }
 }

@@ -1,5 +1,6 @@
 using System;
 using UnityEngine;
+using UnityEngine.Events;
 
 namespace Meshkiln__ID__
 {
@@ -14,20 +15,36 @@ namespace Meshkiln__ID__
             [Tooltip("A child of this object.")] public Transform prop;
         }
 
+        const int FramesBetweenLodChecks = 8; // while asleep
+
         public __ID__Bake bake;
         [Tooltip("The clip to start with; empty for the first.")] public string clip = "";
         public float startTime;
         public float speed = 1;
         public bool playOnce;
         public bool applyRootMotion = true;
+        public bool animateInEditMode = true;
         [Tooltip("An outfit, by its place in the manifest.")] public int variant;
-        [Tooltip("Replaces the bake's materials, with one from Shader Graph, say.")] public Material material;
+        [ColorUsage(false)] public Color tint = Color.white;
+        [Range(0, 1)] public float opacity = 1;
+        [Tooltip("For a shader of your own.")] public Vector4 custom;
+        [Tooltip("Replaces all the bake's materials.")] public Material material;
+        [Tooltip("Replace them by submesh. An empty place keeps the bake's.")] public Material[] materials = { };
         public Attachment[] attachments = { };
+        [Tooltip("A clip that plays once has reached its end.")] public UnityEvent onFinished = new UnityEvent();
+
+        /// <summary>A clip that loops has started again.</summary>
+        public event Action Looped;
 
         Playback playback;
         MaterialPropertyBlock properties;
-        MeshRenderer meshRenderer;
         int shownModel = -1;
+        int framesAsleep;
+        // What it last showed. Scripts and animations set the fields with no notice, so a sleeper compares them.
+        (float, int, Color, float, Vector4, bool, bool) shown;
+
+        (float, int, Color, float, Vector4, bool, bool) Settings =>
+            (speed, variant, tint, opacity, custom, applyRootMotion, Looped != null);
 
         public Playback Playback
         {
@@ -48,29 +65,67 @@ namespace Meshkiln__ID__
             playback.Play(clip, fadeSeconds, loop);
         }
 
-        void OnValidate()
+        /// <summary>Call after a script has changed `material` or `materials`.</summary>
+        public void RefreshMaterials()
         {
             shownModel = -1;
+            playback?.Wake();
+        }
+
+        void OnValidate()
+        {
+            RefreshMaterials();
             if (!Application.isPlaying)
                 playback = null;
+        }
+
+        // The renderer may stay on, and must then hold its pose.
+        void OnDisable()
+        {
+            if (playback == null)
+                return;
+            playback.LeaveClock();
+            Upload();
         }
 
         void LateUpdate()
         {
             if (bake == null)
                 return;
-            Playback.Current.speed = speed;
-            Placement travel = playback.Advance(Application.isPlaying ? Time.deltaTime : 0);
-            if (applyRootMotion && Application.isPlaying && playback.Current.clip.root_motion.translation.Length > 0)
+            ShaderClock.Tick();
+            if (Playback.IsDue || attachments.Length > 0 || !Settings.Equals(shown))
+            {
+                shown = Settings;
+                playback.WakeBeforeFrame();
+            }
+            if (playback.Alarm < 0)
+                Advance();
+            else if (++framesAsleep % FramesBetweenLodChecks == 0 && bake.ModelCount > 1)
+                Show();
+        }
+
+        void Advance()
+        {
+            if (!Application.isPlaying && animateInEditMode)
+                ShaderClock.AskForEditorFrame();
+            else if (!Application.isPlaying)
+                playback.LeaveClock();
+            Placement travel = playback.FollowClock(speed);
+            bool travels = applyRootMotion && Application.isPlaying && playback.HasRootMotion;
+            if (travels)
                 transform.SetPositionAndRotation(transform.TransformPoint(travel.position), transform.rotation * travel.rotation);
             foreach (Attachment attachment in attachments)
                 Attach(attachment);
+            if (!travels && attachments.Length == 0)
+                playback.SleepIfUnused(Looped != null);
+            Show();
+            Upload();
 
-            Show(bake.ChooseModel(variant, transform.localToWorldMatrix, Application.isPlaying ? Camera.main : null));
-            properties = properties ?? new MaterialPropertyBlock();
-            for (int i = 0; i < Playback.Properties.Length; i++)
-                properties.SetVector(Playback.Properties[i], playback.Vectors[i]);
-            meshRenderer.SetPropertyBlock(properties);
+            playback.TakeEvents(out bool finished, out bool looped);
+            if (finished && Application.isPlaying)
+                onFinished.Invoke();
+            if (looped)
+                Looped?.Invoke();
         }
 
         void Attach(Attachment attachment)
@@ -83,14 +138,27 @@ namespace Meshkiln__ID__
             attachment.prop.localScale = at.scale;
         }
 
-        void Show(int model)
+        void Show()
         {
+            int model = bake.ChooseModel(variant, transform.localToWorldMatrix, Application.isPlaying ? Camera.main : null);
             if (model == shownModel)
                 return;
             shownModel = model;
+            var chosen = new Material[bake.MaterialsOf(model).Length];
+            for (int submesh = 0; submesh < chosen.Length; submesh++)
+                chosen[submesh] = bake.ChooseMaterial(model, submesh, materials, material);
             GetComponent<MeshFilter>().sharedMesh = bake.MeshOf(model);
-            meshRenderer = GetComponent<MeshRenderer>();
-            meshRenderer.sharedMaterials = Array.ConvertAll(bake.MaterialsOf(model), own => material != null ? material : own);
+            GetComponent<MeshRenderer>().sharedMaterials = chosen;
+        }
+
+        void Upload()
+        {
+            properties = properties ?? new MaterialPropertyBlock();
+            for (int i = 0; i < Playback.Properties.Length; i++)
+                properties.SetVector(Playback.Properties[i], playback.shown[i]);
+            properties.SetVector(CharacterLook.Tint, CharacterLook.Pack(tint, opacity));
+            properties.SetVector(CharacterLook.Custom, custom);
+            GetComponent<MeshRenderer>().SetPropertyBlock(properties);
         }
     }
 }

@@ -2,14 +2,7 @@
 #ifndef MESHKILN_SURFACE_INCLUDED
 #define MESHKILN_SURFACE_INCLUDED
 
-#include "__ID__Decode.hlsl"
-
-UNITY_INSTANCING_BUFFER_START(Playback)
-    UNITY_DEFINE_INSTANCED_PROP(float4, _MeshkilnCursor)
-    UNITY_DEFINE_INSTANCED_PROP(float4, _MeshkilnOther)
-    UNITY_DEFINE_INSTANCED_PROP(float4, _MeshkilnPreviousCursor)
-    UNITY_DEFINE_INSTANCED_PROP(float4, _MeshkilnPreviousOther)
-UNITY_INSTANCING_BUFFER_END(Playback)
+#include "__ID__Character.hlsl"
 
 Texture2D _BaseMap;
 Texture2D _MetallicRoughnessMap;
@@ -28,6 +21,9 @@ float _Metallic;
 float _Roughness;
 float _NormalStrength;
 float _Cutoff;
+float _DstBlend;
+float _Tinted;
+float _Unlit;
 
 struct MeshVertex {
     float3 position : POSITION;
@@ -39,36 +35,45 @@ struct MeshVertex {
     UNITY_VERTEX_INPUT_INSTANCE_ID
 };
 
-MeshVertex PosedAt(MeshVertex v, float4 cursor, float4 other)
+// After UNITY_SETUP_INSTANCE_ID, as is all below.
+MeshVertex Posed(MeshVertex v)
 {
     float3 tangent = v.tangent.xyz;
-    meshkiln_pose(v.lookup, cursor, other, v.position, v.normal, tangent);
+    meshkiln_play(v.lookup, v.position, v.normal, tangent, v.color, v.uv);
     v.tangent.xyz = tangent;
+    v.color.rgb *= lerp(float3(1.0, 1.0, 1.0), meshkiln_tint().rgb, _Tinted);
     v.uv = v.uv * _BaseMap_ST.xy + _BaseMap_ST.zw;
     return v;
 }
 
-// Both come after UNITY_SETUP_INSTANCE_ID.
-MeshVertex Posed(MeshVertex v)
+bool IsBlended()
 {
-    return PosedAt(v, UNITY_ACCESS_INSTANCED_PROP(Playback, _MeshkilnCursor),
-                   UNITY_ACCESS_INSTANCED_PROP(Playback, _MeshkilnOther));
-}
-
-float3 PreviousPosition(MeshVertex v)
-{
-    return PosedAt(v, UNITY_ACCESS_INSTANCED_PROP(Playback, _MeshkilnPreviousCursor),
-                   UNITY_ACCESS_INSTANCED_PROP(Playback, _MeshkilnPreviousOther)).position;
+    return _DstBlend > 0.0;
 }
 
 // Discards what the material cuts out.
-float4 BaseColor(float2 uv)
+float4 BaseColor(float2 uv, float4 vertex_color)
 {
-    float4 color = _BaseColor * _BaseMap.Sample(sampler_BaseMap, uv);
+    float4 color = _BaseColor * _BaseMap.Sample(sampler_BaseMap, uv) * vertex_color;
 #ifdef _ALPHATEST_ON
     clip(color.a - _Cutoff);
 #endif
     return color;
+}
+
+// Fades the character out by discarding pixels. The threshold is Jimenez's interleaved gradient noise.
+void Dither(float2 pixel)
+{
+#ifndef _DITHER_OFF
+    clip(meshkiln_tint().a - 0.001 - 0.998 * frac(52.9829189 * frac(dot(pixel, float2(0.06711056, 0.00583715)))));
+#endif
+}
+
+// For the passes that draw no colour.
+void CutOut(float2 pixel, float2 uv, float4 vertex_color)
+{
+    BaseColor(uv, vertex_color);
+    Dither(pixel);
 }
 
 struct SurfacePoint {
@@ -81,7 +86,7 @@ struct SurfacePoint {
 };
 
 // The maps are glTF's: roughness in green, metalness in blue, plain RGB normals.
-SurfacePoint SurfaceAt(float2 uv, float4 vertex_color, float3 normal, float4 tangent, bool front)
+SurfacePoint SurfaceAt(float2 pixel, float2 uv, float4 vertex_color, float3 normal, float4 tangent, bool front)
 {
     float4 metallic_roughness = _MetallicRoughnessMap.Sample(sampler_MetallicRoughnessMap, uv);
     if (MESHKILN_TANGENTS) {
@@ -90,7 +95,12 @@ SurfacePoint SurfaceAt(float2 uv, float4 vertex_color, float3 normal, float4 tan
         normal = (bump.x * tangent.xyz + bump.y * bitangent) * _NormalStrength + bump.z * normal;
     }
     SurfacePoint surface;
-    surface.color = BaseColor(uv) * vertex_color;
+    surface.color = BaseColor(uv, vertex_color);
+    if (IsBlended()) {
+        surface.color.a *= meshkiln_tint().a;
+    } else {
+        Dither(pixel);
+    }
     surface.normal = normalize(front ? normal : -normal);
     surface.emission = _EmissiveColor.rgb * _EmissiveMap.Sample(sampler_EmissiveMap, uv).rgb;
     surface.metallic = _Metallic * metallic_roughness.b;

@@ -13,15 +13,37 @@ struct Fragment {
     float4 screen_position : TEXCOORD4;
     float4 previous_position : TEXCOORD5;
     float fog : TEXCOORD6;
+    UNITY_VERTEX_INPUT_INSTANCE_ID
     UNITY_VERTEX_OUTPUT_STEREO
 };
 
-Fragment Vertex(MeshVertex v)
+// Decals that keep to some rendering layers read them from a second target.
+struct Targets {
+    half4 color : SV_Target0;
+#if defined(_WRITE_RENDERING_LAYERS) && UNITY_VERSION >= 60020000
+    uint layers : SV_Target1;
+#elif defined(_WRITE_RENDERING_LAYERS)
+    float4 layers : SV_Target1;
+#endif
+};
+
+Targets WithLayers(half4 color)
+{
+    Targets targets;
+    targets.color = color;
+#if defined(_WRITE_RENDERING_LAYERS) && UNITY_VERSION >= 60020000
+    targets.layers = EncodeMeshRenderingLayer();
+#elif defined(_WRITE_RENDERING_LAYERS)
+    targets.layers = float4(EncodeMeshRenderingLayer(GetMeshRenderingLayer()), 0.0, 0.0, 0.0);
+#endif
+    return targets;
+}
+
+Fragment Placed(MeshVertex v)
 {
     Fragment f = (Fragment)0;
-    UNITY_SETUP_INSTANCE_ID(v);
+    UNITY_TRANSFER_INSTANCE_ID(v, f);
     UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(f);
-    v = Posed(v);
     VertexPositionInputs place = GetVertexPositionInputs(v.position);
     f.clip_position = place.positionCS;
     f.color = v.color;
@@ -34,10 +56,36 @@ Fragment Vertex(MeshVertex v)
     return f;
 }
 
-half4 LitFragment(Fragment f, bool front : SV_IsFrontFace) : SV_Target
+Fragment Vertex(MeshVertex v)
 {
+    UNITY_SETUP_INSTANCE_ID(v);
+    return Placed(Posed(v));
+}
+
+void AddBakedLight(float2 pixel, inout InputData lighting)
+{
+    lighting.shadowMask = half4(1.0, 1.0, 1.0, 1.0);
+#if defined(PROBE_VOLUMES_L1) || defined(PROBE_VOLUMES_L2)
+    half3 from_vertex = half3(0.0, 0.0, 0.0);
+    float3 position = GetAbsolutePositionWS(lighting.positionWS);
+#ifdef USE_APV_PROBE_OCCLUSION
+    float4 occlusion;
+    lighting.bakedGI = SampleProbeVolumePixel(from_vertex, position, lighting.normalWS, lighting.viewDirectionWS, pixel,
+                                              float4(1.0, 1.0, 1.0, 1.0), occlusion);
+    lighting.shadowMask = occlusion;
+#else
+    lighting.bakedGI = SampleProbeVolumePixel(from_vertex, position, lighting.normalWS, lighting.viewDirectionWS, pixel);
+#endif
+#else
+    lighting.bakedGI = SampleSH(lighting.normalWS);
+#endif
+}
+
+Targets LitFragment(Fragment f, bool front : SV_IsFrontFace)
+{
+    UNITY_SETUP_INSTANCE_ID(f);
     UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(f);
-    SurfacePoint here = SurfaceAt(f.uv, f.color, f.normal, f.tangent, front);
+    SurfacePoint here = SurfaceAt(f.clip_position.xy, f.uv, f.color, f.normal, f.tangent, front);
     SurfaceData surface = (SurfaceData)0;
     surface.albedo = here.color.rgb;
     surface.alpha = here.color.a;
@@ -55,27 +103,33 @@ half4 LitFragment(Fragment f, bool front : SV_IsFrontFace) : SV_Target
 #else
     lighting.shadowCoord = TransformWorldToShadowCoord(f.position);
 #endif
-    lighting.bakedGI = SampleSH(here.normal);
     lighting.normalizedScreenSpaceUV = GetNormalizedScreenSpaceUV(f.clip_position);
-    lighting.shadowMask = half4(1.0, 1.0, 1.0, 1.0);
+#if defined(_DBUFFER)
+    if (!IsBlended()) {
+        ApplyDecalToSurfaceData(f.clip_position, surface, lighting);
+    }
+#endif
+    AddBakedLight(f.clip_position.xy, lighting);
 
-    half4 color = UniversalFragmentPBR(lighting, surface);
-    return half4(MixFog(color.rgb, f.fog), color.a);
+    half3 color = lerp(UniversalFragmentPBR(lighting, surface).rgb, surface.albedo, _Unlit);
+    return WithLayers(half4(MixFog(color, f.fog), surface.alpha));
 }
 
 half4 DepthFragment(Fragment f) : SV_Target
 {
-    BaseColor(f.uv);
+    UNITY_SETUP_INSTANCE_ID(f);
+    CutOut(f.clip_position.xy, f.uv, f.color);
     return half4(f.clip_position.z, 0.0, 0.0, 0.0);
 }
 
-half4 NormalFragment(Fragment f, bool front : SV_IsFrontFace) : SV_Target
+Targets NormalFragment(Fragment f, bool front : SV_IsFrontFace)
 {
-    float3 normal = SurfaceAt(f.uv, f.color, f.normal, f.tangent, front).normal;
+    UNITY_SETUP_INSTANCE_ID(f);
+    float3 normal = SurfaceAt(f.clip_position.xy, f.uv, f.color, f.normal, f.tangent, front).normal;
 #if defined(_GBUFFER_NORMALS_OCT)
     normal = PackFloat2To888(saturate(PackNormalOctQuadEncode(normal) * 0.5 + 0.5));
 #endif
-    return half4(normal, 0.0);
+    return WithLayers(half4(normal, 0.0));
 }
 
 float3 _LightDirection;
@@ -102,17 +156,21 @@ Fragment ShadowVertex(MeshVertex v)
 #ifdef MESHKILN_MOTION_PASS
 #include "Packages/com.unity.render-pipelines.universal/ShaderLibrary/MotionVectorsCommon.hlsl"
 
-Fragment MotionVertex(MeshVertex v)
+Fragment MotionVertex(MeshVertex rest)
 {
-    Fragment f = Vertex(v);
+    UNITY_SETUP_INSTANCE_ID(rest);
+    MeshVertex v = Posed(rest);
+    float3 before = meshkiln_previous_position(rest.lookup, rest.position, v.position);
+    Fragment f = Placed(v);
     f.screen_position = mul(_NonJitteredViewProjMatrix, float4(f.position, 1.0));
-    f.previous_position = mul(_PrevViewProjMatrix, mul(UNITY_PREV_MATRIX_M, float4(PreviousPosition(v), 1.0)));
+    f.previous_position = mul(_PrevViewProjMatrix, mul(UNITY_PREV_MATRIX_M, float4(before, 1.0)));
     return f;
 }
 
 float4 MotionFragment(Fragment f) : SV_Target
 {
-    BaseColor(f.uv);
+    UNITY_SETUP_INSTANCE_ID(f);
+    CutOut(f.clip_position.xy, f.uv, f.color);
     return float4(CalcNdcMotionVectorFromCsPositions(f.screen_position, f.previous_position), 0.0, 0.0);
 }
 #endif

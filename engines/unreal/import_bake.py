@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import math
+import struct
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import unreal
@@ -14,63 +16,57 @@ DESTINATION = f"/Game/Meshkiln/{ID}"
 FOLDER = Path(__file__).resolve().parent
 MANIFEST_FILE = "__MANIFEST__"
 
-# The material's parameters and their defaults. An instance's custom data, in this order, overrides them.
-PLAYBACK = {
-    "Clip": 0.0,
-    "StartTime": 0.0,
-    "Speed": 1.0,
-    "Offset": 0.0,
-    "Loop": -1.0,
-    "FadeSeconds": 0.0,
-    "FromClip": 0.0,
-    "FromSpeed": 1.0,
-    "FromOffset": 0.0,
-    "FromLoop": -1.0,
+# What the master material samples where a material has no map of that role, as red, green and blue.
+WHITE = (255, 255, 255)
+BLANK_MAPS = {
+    "color": WHITE,
+    "metallic-roughness": WHITE,
+    "normal": (128, 128, 255),
+    "occlusion": WHITE,
+    "emissive": WHITE,
 }
 
-NORMAL_MAP_CODE = """
-float3x3 rest = Parameters.TangentToWorld;
-float3 n = normalize(Normal);
-float3 t = normalize(Tangent);
-float3 b = cross(n, t) * (dot(cross(rest[2], rest[0]), rest[1]) < 0.0 ? -1.0 : 1.0);
-return (Bump.x * t + Bump.y * b) * Strength + Bump.z * n;
-"""
 
-LAST_WIRE = "Connect to World Position Offset"
-
-# An expression and the name of one of its outputs.
-Pin = tuple[Any, str]
+def load_beside(name: str) -> Any:
+    """Unlike `import`, this reads the file again after a new bake, and leaves no cache beside it."""
+    module, path = ModuleType(name), FOLDER / f"{name}.py"
+    exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
+    return module
 
 
-def configure(thing: Any, **properties: Any) -> Any:
-    for name, value in properties.items():
-        thing.set_editor_property(name, value)
-    return thing
+materials = load_beside(f"{ID}_materials")
+configure = materials.configure
 
 
-def import_file(path: Path, name: str, **settings: Any) -> Any:
+def scratch_file(name: str) -> Path:
+    return Path(unreal.Paths.project_intermediate_dir()).resolve() / name
+
+
+def import_file(path: Path, name: str, factory: Any, **settings: Any) -> Any:
+    """With no factory, a file would go through Interchange, which ignores the name up to 5.3."""
     task = configure(
         unreal.AssetImportTask(),
         filename=str(path),
         destination_path=DESTINATION,
         destination_name=name,
+        factory=factory,
         automated=True,
         replace_existing=True,
         replace_existing_settings=True,
         **settings,
     )
     unreal.AssetToolsHelpers.get_asset_tools().import_asset_tasks([task])
-    asset = unreal.load_asset(f"{DESTINATION}/{name}")
-    if asset is None:
+    imported = task.get_editor_property("imported_object_paths")
+    if not imported:
         raise RuntimeError(f"Could not import {path}")
-    return asset
+    return unreal.load_asset(imported[0])
 
 
 def import_data_texture(binding: dict[str, str]) -> Any:
     formats = {"half": "TC_HDR", "float": "TC_HDR_F32"}
     compression = formats.get(binding["precision"], "TC_VECTOR_DISPLACEMENTMAP")
     return configure(
-        import_file(FOLDER / binding["file"], f"T_{ID}_{binding['name']}"),
+        import_file(FOLDER / binding["file"], f"T_{ID}_{binding['name']}", unreal.TextureFactory()),
         compression_settings=getattr(unreal.TextureCompressionSettings, compression),
         srgb=False,
         flip_green_channel=False,
@@ -82,158 +78,40 @@ def import_data_texture(binding: dict[str, str]) -> Any:
     )
 
 
-class Graph:
-    """Builds a material afresh, keeping the asset so that what uses it stays connected."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.library = unreal.MaterialEditingLibrary
-        if unreal.EditorAssetLibrary.does_asset_exist(f"{DESTINATION}/{name}"):
-            self.material = unreal.load_asset(f"{DESTINATION}/{name}")
-            self.library.delete_all_material_expressions(self.material)
-        else:
-            tools = unreal.AssetToolsHelpers.get_asset_tools()
-            self.material = tools.create_asset(
-                name, DESTINATION, unreal.Material, unreal.MaterialFactoryNew()
-            )
-
-    def add(self, kind: str, inputs: dict[str, Pin] | None = None, /, **properties: Any) -> Pin:
-        node = self.library.create_material_expression(
-            self.material, getattr(unreal, f"MaterialExpression{kind}")
-        )
-        configure(node, **properties)
-        self.connect(node, inputs or {})
-        return node, ""
-
-    def connect(self, node: Any, inputs: dict[str, Pin]) -> None:
-        for name, (source, output) in inputs.items():
-            if not self.library.connect_material_expressions(source, output, node, name):
-                raise RuntimeError(f"Could not connect the material's {name or 'first'} input")
-
-    def output(self, name: str, pin: Pin) -> None:
-        if not self.library.connect_material_property(*pin, getattr(unreal.MaterialProperty, f"MP_{name}")):
-            raise RuntimeError(f"Could not connect the material's {name}")
-
-    def custom(self, code: str, inputs: dict[str, Pin], outputs: tuple[str, ...] = ()) -> Pin:
-        vector = unreal.CustomMaterialOutputType.CMOT_FLOAT3
-        pin = self.add(
-            "Custom",
-            code=code,
-            output_type=vector,
-            additional_outputs=[
-                configure(unreal.CustomOutput(), output_name=n, output_type=vector) for n in outputs
-            ],
-            inputs=[configure(unreal.CustomInput(), input_name=name) for name in inputs],
-        )
-        self.connect(pin[0], inputs)
-        return pin
-
-    def scalar(self, name: str, value: float) -> Pin:
-        return self.add("ScalarParameter", parameter_name=name, default_value=value)
-
-    def color(self, name: str, rgb: list[float]) -> Pin:
-        return self.add("VectorParameter", parameter_name=name, default_value=unreal.LinearColor(*rgb, 1.0))
-
-    def times(self, pin: Pin, node: Any, output: str) -> Pin:
-        return pin if node is None else self.add("Multiply", {"A": pin, "B": (node, output)})
-
-    def to_world(self, pin: Pin) -> Pin:
-        return self.add(
-            "Transform",
-            {"": pin},
-            transform_source_type=unreal.MaterialVectorCoordTransformSource.TRANSFORMSOURCE_INSTANCE,
-            transform_type=unreal.MaterialVectorCoordTransform.TRANSFORM_WORLD,
-        )
-
-
-def displace(graph: Graph, offset: Pin) -> None:
-    """Up to 5.4, Unreal hides this one input of a material from scripts."""
-    if hasattr(unreal.MaterialProperty, "MP_WORLD_POSITION_OFFSET"):
-        graph.output("WORLD_POSITION_OFFSET", offset)
-        return
-    configure(offset[0], desc=LAST_WIRE)
-    unreal.log_warning(f"Open {graph.name} and wire the node marked {LAST_WIRE!r}, or it will not move.")
-
-
-def add_animation(graph: Graph, textures: dict[str, Any], lookup_uv: int) -> tuple[Pin, Pin]:
-    """Moves the vertices, and returns the world normal and tangent for the pixel shader."""
-    inputs = {
-        "Lookup": graph.add("TextureCoordinate", coordinate_index=lookup_uv),
-        "Position": graph.add("PreSkinnedPosition"),
-        "Normal": graph.add("PreSkinnedNormal"),
-        "Time": graph.add("Time"),
-    }
-    for index, (name, default) in enumerate(PLAYBACK.items()):
-        inputs[name] = graph.add("PerInstanceCustomData", {"": graph.scalar(name, default)}, data_index=index)
-    linear = unreal.MaterialSamplerType.SAMPLERTYPE_LINEAR_COLOR
-    for name, texture in textures.items():
-        inputs[f"{name}_map"] = graph.add("TextureObject", texture=texture, sampler_type=linear)
-
-    code = (FOLDER / f"{ID}.hlsl").read_text(encoding="utf-8")
-    offset = graph.custom(code, inputs, ("OutNormal", "OutTangent"))
-    displace(graph, graph.to_world(offset))
-    normal = graph.add("VertexInterpolator", {"": graph.to_world((offset[0], "OutNormal"))})
-    tangent = graph.add("VertexInterpolator", {"": graph.to_world((offset[0], "OutTangent"))})
-    return normal, tangent
-
-
-def add_map(graph: Graph, role: str, file: str, uv: Pin) -> Any:
-    is_color, is_normal = role in ("color", "emissive"), role == "normal"
+def import_map(path: Path, role: str) -> Any:
     compression = unreal.TextureCompressionSettings
-    texture = configure(
-        import_file(FOLDER / file, f"T_{ID}_{file.split('.')[-2].replace('-', '_')}"),
-        compression_settings=compression.TC_NORMALMAP if is_normal else compression.TC_DEFAULT,
-        srgb=is_color,
-        flip_green_channel=is_normal,
+    name = f"T_{ID}_{path.name.split('.')[-2].replace('-', '_')}"
+    return configure(
+        import_file(path, name, unreal.TextureFactory()),
+        compression_settings=compression.TC_NORMALMAP if role == "normal" else compression.TC_DEFAULT,
+        srgb=role in materials.COLOR_ROLES,
+        flip_green_channel=role == "normal",
         virtual_texture_streaming=False,
     )
-    kind = "NORMAL" if is_normal else "COLOR" if is_color else "LINEAR_COLOR"
-    sampler = getattr(unreal.MaterialSamplerType, f"SAMPLERTYPE_{kind}")
-    return graph.add("TextureSample", {"UVs": uv}, texture=texture, sampler_type=sampler)[0]
 
 
-def add_surface(graph: Graph, source: dict[str, Any], normal: Pin, tangent: Pin) -> None:
-    (scale_u, scale_v), (offset_u, offset_v) = source["uv_scale"], source["uv_offset"]
-    scaled = graph.add("TextureCoordinate", u_tiling=scale_u, v_tiling=scale_v)
-    uv = graph.add("Add", {"A": scaled, "B": graph.add("Constant2Vector", r=offset_u, g=offset_v)})
-    maps = {role: add_map(graph, role, file, uv) for role, file in source["images"].items()}
-
-    color = graph.times(graph.color("BaseColor", source["color"][:3]), maps.get("color"), "RGB")
-    graph.output("BASE_COLOR", graph.times(color, *graph.add("VertexColor")))
-    alpha = graph.times(graph.scalar("Opacity", source["color"][3]), maps.get("color"), "A")
-    graph.output("OPACITY" if source["alpha"] == "blend" else "OPACITY_MASK", alpha)
-    for name, channel in (("Metallic", "B"), ("Roughness", "G")):
-        factor = graph.scalar(name, source[name.lower()])
-        graph.output(name.upper(), graph.times(factor, maps.get("metallic-roughness"), channel))
-    graph.output(
-        "EMISSIVE_COLOR",
-        graph.times(graph.color("Emissive", source["emissive"]), maps.get("emissive"), "RGB"),
+def import_blank_map(role: str) -> Any:
+    path = scratch_file(f"{role}_blank.tga")
+    side = 4
+    path.write_bytes(
+        struct.pack("<2xB9x2HBx", 2, side, side, 24) + bytes(BLANK_MAPS[role][::-1]) * side * side
     )
-    if "occlusion" in maps:
-        graph.output("AMBIENT_OCCLUSION", (maps["occlusion"], "R"))
-    if "normal" in maps:
-        strength = graph.scalar("NormalStrength", source["normal_strength"])
-        inputs = {"Normal": normal, "Tangent": tangent, "Bump": (maps["normal"], "RGB"), "Strength": strength}
-        normal = graph.custom(NORMAL_MAP_CODE, inputs)
-    graph.output("NORMAL", graph.times(normal, *graph.add("TwoSidedSign")))
+    return import_map(path, role)
 
 
-def build_material(source: dict[str, Any], textures: dict[str, Any], lookup_uv: int) -> Any:
-    graph = Graph(f"M_{ID}_{source['name']}")
-    blend = {"opaque": "BLEND_OPAQUE", "mask": "BLEND_MASKED", "blend": "BLEND_TRANSLUCENT"}[source["alpha"]]
-    configure(
-        graph.material,
-        blend_mode=getattr(unreal.BlendMode, blend),
-        opacity_mask_clip_value=source["alpha_cutoff"],
-        two_sided=source["double_sided"],
-        tangent_space_normal=False,
-        used_with_instanced_static_meshes=True,
-        float_precision_mode=unreal.MaterialFloatPrecisionMode.MFPM_FULL,
-    )
-    add_surface(graph, source, *add_animation(graph, textures, lookup_uv))
-    graph.library.layout_material_expressions(graph.material)
-    graph.library.recompile_material(graph.material)
-    return graph.material
+def build_materials(manifest: dict[str, Any], kit: dict[str, Any]) -> dict[str, Any]:
+    """An instance of the master material for each of the model's, by name."""
+    textures = {binding["name"]: import_data_texture(binding) for binding in kit["textures"]}
+    code = (FOLDER / f"{ID}.hlsl").read_text(encoding="utf-8")
+    blanks = {role: import_blank_map(role) for role in BLANK_MAPS}
+    master = materials.build_master(materials.build_function(code, textures, manifest), blanks)
+    roles = {file: role for source in kit["materials"] for role, file in source["images"].items()}
+    images = {file: import_map(FOLDER / file, role) for file, role in roles.items()}
+    instances = {}
+    for source in kit["materials"]:
+        maps = {**blanks, **{role: images[file] for role, file in source["images"].items()}}
+        instances[source["name"]] = materials.build_instance(master, source, maps)
+    return instances
 
 
 def mesh_options() -> Any:
@@ -275,9 +153,29 @@ def cover_animation(mesh: Any, clips: list[dict[str, Any]]) -> None:
     )
 
 
-def import_mesh(name: str, variant: dict[str, Any], materials: dict[str, Any]) -> Any:
+def slots_of(mesh: Any) -> list[tuple[str, Any]]:
+    return [
+        (str(slot.get_editor_property("material_slot_name")), slot.get_editor_property("material_interface"))
+        for slot in mesh.get_editor_property("static_materials")
+    ]
+
+
+def users_materials(mesh_name: str) -> dict[str, Any]:
+    """By slot: those on the mesh of an earlier run that neither Unreal nor a kit put there."""
+    mesh = materials.find_asset(mesh_name)
+    chosen = {}
+    for slot, material in slots_of(mesh) if mesh else []:
+        package = material.get_path_name().split(".")[0] if material else None
+        kits = (f"{DESTINATION}/MI_{ID}_{slot}", f"{DESTINATION}/M_{ID}_{slot}")
+        if package not in (None, "/Engine/EngineMaterials/WorldGridMaterial", *kits):
+            chosen[slot] = material
+    return chosen
+
+
+def import_mesh(name: str, variant: dict[str, Any], instances: dict[str, Any]) -> Any:
     editor = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
-    mesh = import_file(FOLDER / variant["mesh"], name, options=mesh_options(), factory=unreal.FbxFactory())
+    by_slot = {**instances, **users_materials(name)}
+    mesh = import_file(FOLDER / variant["mesh"], name, unreal.FbxFactory(), options=mesh_options())
     lods = variant.get("lods", [])
     for level, lod in enumerate(lods, 1):
         editor.import_lod(mesh, level, str(FOLDER / lod["mesh"]))
@@ -291,8 +189,9 @@ def import_mesh(name: str, variant: dict[str, Any], materials: dict[str, Any]) -
             distance_field_resolution_scale=0.0,
         )
         editor.set_lod_build_settings(mesh, level, settings)
-    for index, slot in enumerate(mesh.get_editor_property("static_materials")):
-        mesh.set_material(index, materials[str(slot.get_editor_property("material_slot_name"))])
+    for index, (slot, _) in enumerate(slots_of(mesh)):
+        if slot in by_slot:  # a mesh that is imported again keeps the slots that it no longer uses
+            mesh.set_material(index, by_slot[slot])
     return mesh
 
 
@@ -323,36 +222,45 @@ def track_table(clip: dict[str, Any]) -> str:
     rows = {"Name": times, **track_rows("Root", clip.get("root_motion", {}), frames)}
     for index, track in enumerate(clip.get("sockets", [])):
         rows.update(track_rows(f"Socket{index}", track, frames))
+    return to_csv(rows)
+
+
+def clip_table(clips: list[dict[str, Any]]) -> str:
+    """Curves over the clips' numbers, from which a Blueprint sets a timer for a clip's end."""
+    durations, loops = ([float(clip[key]) for clip in clips] for key in ("duration", "loop"))
+    return to_csv(
+        {"Name": [float(number) for number in range(len(clips))], "Duration": durations, "Loop": loops}
+    )
+
+
+def to_csv(rows: dict[str, list[float]]) -> str:
     return "".join(",".join([name, *(f"{value:.7f}" for value in row)]) + "\n" for name, row in rows.items())
 
 
-def import_tracks(index: int, clip: dict[str, Any]) -> None:
-    name = f"CT_{ID}_Clip{index}"
-    path = Path(unreal.Paths.project_intermediate_dir()).resolve() / f"{name}.csv"
-    path.write_text(track_table(clip), encoding="utf-8")
+def import_table(name: str, text: str) -> None:
+    path = scratch_file(f"{name}.csv")
+    path.write_text(text, encoding="utf-8")
     settings = configure(
         unreal.CSVImportSettings(),
         import_type=unreal.CSVImportType.ECSV_CURVE_TABLE,
         import_curve_interp_mode=unreal.RichCurveInterpMode.RCIM_LINEAR,
     )
-    import_file(path, name, factory=configure(unreal.CSVImportFactory(), automated_import_settings=settings))
+    import_file(path, name, configure(unreal.CSVImportFactory(), automated_import_settings=settings))
 
 
 def import_bake() -> None:
     manifest = json.loads((FOLDER / MANIFEST_FILE).read_text(encoding="utf-8"))
     kit = json.loads((FOLDER / f"{ID}.unreal.json").read_text(encoding="utf-8"))
-    textures = {binding["name"]: import_data_texture(binding) for binding in kit["textures"]}
-    materials = {
-        source["name"]: build_material(source, textures, manifest["lookup_uv"]) for source in kit["materials"]
-    }
+    instances = build_materials(manifest, kit)
     variants = manifest.get("variants") or [manifest]
     for index, variant in enumerate(variants):
         name = f"SM_{ID}_Variant{index}" if len(variants) > 1 else f"SM_{ID}"
-        cover_animation(import_mesh(name, variant, materials), manifest["clips"])
+        cover_animation(import_mesh(name, variant, instances), manifest["clips"])
     for index, clip in enumerate(manifest["clips"]):
         unreal.log(f"{ID}: clip {index} is {clip['name']!r}")
         if clip.get("root_motion") or clip.get("sockets"):
-            import_tracks(index, clip)
+            import_table(f"CT_{ID}_Clip{index}", track_table(clip))
+    import_table(f"CT_{ID}_Clips", clip_table(manifest["clips"]))
     unreal.EditorAssetLibrary.save_directory(DESTINATION)
 
 

@@ -1,5 +1,5 @@
-// The body of the material's Custom node. It returns the vertex's offset, and sets OutNormal and OutTangent, all in
-// the mesh's own space. A Custom node can only define functions inside a struct.
+// The body of the material function's Custom node. It returns the vertex's offset, and sets OutNormal, OutTangent,
+// OutColor and OutUV. Every vector is in the mesh's own space. A Custom node can only define functions inside a struct.
 struct MeshkilnBake {
 __MEMBERS__
 
@@ -25,7 +25,14 @@ float fade = FadeSeconds > 0.0 ? saturate(1.0 - elapsed / FadeSeconds) : 0.0;
 float3 p = Position;
 float3 n = Normal;
 float3 t = float3(1.0, 0.0, 0.0);
-bake.meshkiln_cross_fade(bake.meshkiln_slot(Lookup), cursor, other, fade, p, n, t);
+float4 color = Color;
+float2 uv = UV;
+int slot = bake.meshkiln_slot(Lookup);
+bake.meshkiln_turn_card(slot, ScreenRight, ScreenUp, p, n, t);
+bake.meshkiln_cross_fade(slot, cursor, other, fade, p, n, t);
+bake.meshkiln_shade(slot, cursor, other, fade, color, uv);
 OutNormal = n;
 OutTangent = t;
+OutColor = color;
+OutUV = uv;
 return p - Position;

@@ -134,6 +134,9 @@ typedef struct mk_bake_options {
 
     const char *const *tinted; // globs over the materials that a character's tint colours; default: all
     uint32_t tinted_count;
+    // From 2: sets the classes, assets and GUIDs of a Unity, Unreal or Cocos kit apart from those of another
+    // bake of the same name.
+    uint32_t kit_number;
 } mk_bake_options;
 
 // What a bake came to. The library makes these structs, and later releases may add fields at their ends.

@@ -211,12 +211,17 @@ static void define_texel_function(source *out, mk_texture_kind kind)
     mk_append_text(&out->text, ");\n}\n");
 }
 
+static const char *clip_function(const source *out)
+{
+    return out->dialect->clip_function ? out->dialect->clip_function : "meshkiln_clip";
+}
+
 static void define_clip_function(source *out)
 {
     mk_appendf(&out->text,
                "\n// (first_frame, frame_count, duration, loop) of a clip, by its place in the manifest.\n"
-               "%s4 meshkiln_clip(int index)\n{\n",
-               out->vector);
+               "%s4 %s(int index)\n{\n",
+               out->vector, clip_function(out));
     for (uint32_t i = out->manifest->clip_count; i-- > 0;) {
         const mk_manifest_clip *clip = &out->manifest->clips[i];
         if (i > 0)
@@ -235,8 +240,8 @@ static void define_cursor_function(source *out)
     mk_appendf(&out->text,
                "\n// The cursor at a time within a clip, its jumps included.\n"
                "%s3 meshkiln_clip_cursor(int index, float clip_time)\n{\n"
-               "    %s3 cursor = meshkiln_cursor(meshkiln_clip(index).xyz, clip_time);\n",
-               out->vector, out->vector);
+               "    %s3 cursor = meshkiln_cursor(%s(index).xyz, clip_time);\n",
+               out->vector, out->vector, clip_function(out));
     for (uint32_t i = 0; i < out->manifest->clip_count; i++) {
         const mk_manifest_clip *clip = &out->manifest->clips[i];
         if (clip->step_count == 0)

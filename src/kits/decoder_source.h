@@ -31,6 +31,7 @@ typedef struct mk_dialect {
     const char *paged_fetch; // for textures of several pages, if the kit has those
     // Adds meshkiln_clip and meshkiln_clip_cursor, for shaders that keep time themselves.
     bool clip_table;
+    const char *clip_function; // another name for meshkiln_clip
 } mk_dialect;
 
 // The textures are the caller's to declare, before this.

@@ -2,9 +2,33 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/warning.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+static const char *identity_of(const mk_kit *kit)
+{
+    return kit->identity ? kit->identity : kit->name;
+}
+
+const char *mk_identify_kit(mk_job *job, mk_pool *pool, mk_kit *kit, const char *suffix)
+{
+    const char *plain = mk_identifier(job, pool, kit->name);
+    const char *file = plain ? mk_format(job, pool, "%s%s", plain, suffix) : NULL;
+    if (!file || kit->number == 0)
+        return file ? plain : NULL;
+    if (mk_output_peek(kit->output, file, &(char){0}, 1) > 0) {
+        mk_warn(
+            job, "engine-setting",
+            "the kit keeps the names and GUIDs that it has in this folder, though another '%s' has them too; "
+            "to use both in one project, bake into an empty folder",
+            plain);
+        return plain;
+    }
+    kit->identity = mk_format(job, pool, "%s No%u", kit->name, kit->number);
+    return kit->identity ? mk_identifier(job, pool, kit->identity) : NULL;
+}
 
 static bool put(mk_job *job, mk_pool *pool, const mk_kit *kit, const char *name, const char *path,
                 const mk_template_field *fields)
@@ -12,7 +36,7 @@ static bool put(mk_job *job, mk_pool *pool, const mk_kit *kit, const char *name,
     const mk_template_field common[] = {
         {"NAME", kit->name, MK_AS_STRING},
         {"MANIFEST", kit->manifest_name, MK_AS_STRING},
-        {"ID", mk_identifier(job, pool, kit->name), MK_AS_CODE},
+        {"ID", mk_identifier(job, pool, identity_of(kit)), MK_AS_CODE},
         {0},
     };
     size_t count = 0;
@@ -92,7 +116,7 @@ mk_guid mk_kit_guid(const mk_kit *kit, const char *stem, const char *suffix)
     if (find_guid(kit, stem, suffix, &guid))
         return guid;
     uint64_t file = mk_stable_hash(mk_stable_hash(MK_STABLE_SEED, stem), suffix);
-    uint64_t high = mk_stable_hash(file, kit->name);
+    uint64_t high = mk_stable_hash(file, identity_of(kit));
     uint64_t low = mk_stable_hash(mk_stable_hash(mk_stable_hash(high, "/"), stem), suffix);
     mk_print(guid.hex, sizeof guid.hex, "%016" PRIx64 "%016" PRIx64, high, low);
     guid.hex[12] = '4';

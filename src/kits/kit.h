@@ -8,6 +8,11 @@
 #define MK_TARGET(value, name, ...) mk_kit_writer mk_write_##name##_kit;
 #include "options/targets.def"
 
+// Returns the kit's identifier, with its number if it has one, and sets its identity. A kit that is already
+// in the folder with no number, as the file of its identifier + `suffix` shows, stays so: projects refer to
+// it.
+const char *mk_identify_kit(mk_job *job, mk_pool *pool, mk_kit *kit, const char *suffix);
+
 // Stages the embedded template at `path` as `stem` + `suffix`. Besides `fields`, which may be NULL, it can
 // use NAME, MANIFEST (both as strings) and ID (the name as an identifier).
 bool mk_kit_put(mk_job *job, const mk_kit *kit, const char *stem, const char *suffix, const char *path,

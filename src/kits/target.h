@@ -14,6 +14,8 @@ typedef struct mk_kit {
     const char *manifest_name; // written after the kit
     const mk_manifest *manifest;
     const mk_scene *scene; // what was baked, after mk_target_adapt; only its materials and images are read
+    uint32_t number;       // the option kit_number
+    const char *identity;  // what its identifier and GUIDs come from; NULL for its name
 } mk_kit;
 
 // `pool` is freed after the call.

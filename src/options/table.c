@@ -165,6 +165,8 @@ static const mk_option_row bake_rows[] = {
     {KEY("mode", NULL, "what the textures hold (default vertex; auto under a budget)"),
      CHOICE_FROM_1(mode, NAMES("vertex", "bone", "auto", "remesh", "sprite"))},
     {KEY("name", "NAME", "what the files are called (default: the model's name)"), TEXT(name)},
+    {KEY("kit-number", "N", "set the kit's classes and GUIDs apart from another's of that name"),
+     WHOLE_FROM(kit_number, 2)},
 
     {KEY("clip", "CLIP", "a name, a glob or #INDEX (default: all)"), TEXTS(clips, clip_count)},
     {KEY("fps", "N", "frames a second (default: the file's own rate, else 30)"), POSITIVE(frame_rate)},

@@ -121,8 +121,8 @@ static bool write_textures(bake *b)
 static bool write_kit_and_preview(bake *b)
 {
     const mk_bake_options *options = &b->settings->options;
-    if (!mk_write_kit(b->job,
-                      &(mk_kit){b->site.output, options->name, b->site.manifest, &b->manifest, b->scene}))
+    if (!mk_write_kit(b->job, &(mk_kit){b->site.output, options->name, b->site.manifest, &b->manifest,
+                                        b->scene, options->kit_number, NULL}))
         return false;
     if (options->no_preview)
         return true;

@@ -124,11 +124,53 @@ def test_unity_finds_every_file_by_its_guid(meshkiln, tmp_path):
     assert all(f"{name}\0\1Material".encode() in (out / "A.fbx").read_bytes() for name in remaps)
 
 
+def identities(folder):
+    """The GUIDs of a kit's files, and the names of its scripts."""
+    texts = [path.read_text() for path in folder.glob("*.meta")]
+    guids = {re.search(r'(?:guid:|"uuid":) "?([-\w]+)', text)[1] for text in texts}
+    return guids | {path.name for path in folder.iterdir() if path.suffix in (".cs", ".ts", ".py")}
+
+
+@pytest.mark.parametrize("target", ["unity", "unreal", "cocos"])
+def test_each_kit_of_a_library_has_its_own_names_and_guids(meshkiln, tmp_path, target):
+    models = ["a/hero.gltf", "b/hero.gltf", "big orc.gltf", "big-orc.gltf", "bigorc.gltf"]
+    for model in models:
+        (tmp_path / model).parent.mkdir(exist_ok=True)
+        sliding_triangle(tmp_path / model)
+    bake(meshkiln, "--each", target, *models)
+    kits = {path.name: identities(path) for path in (tmp_path / "out").iterdir()}
+    assert len(set().union(*kits.values())) == sum(map(len, kits.values()))
+    assert [name for name in sorted(kits) if any("_No2" in each for each in kits[name])] == [
+        "big-orc",
+        "hero-2",
+    ]
+    assert (tmp_path / "out/hero-2/hero.bake.json").exists()
+
+    # The first of a name is as it would be alone, and a kit that is already there keeps what it has.
+    meshkiln("bake", models[1], "--target", target, "-o", "old/hero-2")
+    assert identities(tmp_path / "old/hero-2") == kits["hero"]
+    said = meshkiln("bake", "--each", *models[:2], "--target", target, "-o", "old").stderr
+    assert identities(tmp_path / "old/hero-2") == kits["hero"]
+    assert said.count("keeps the names and GUIDs") == 1
+
+
+def test_a_unity_users_materials_survive_baking_again(meshkiln, tmp_path):
+    model, own = dressed(tmp_path / "A.gltf"), {"fileID": 2100000, "guid": "c" * 32, "type": 2}
+    bake(meshkiln, model, "unity")
+    prefabs = [tmp_path / "out/A.prefab", tmp_path / "out/ACrowd.prefab"]
+    for prefab in prefabs:
+        prefab.write_text(
+            prefab.read_text() + f"  materials:\n  - {{fileID: 2100000, guid: {own['guid']}, type: 2}}\n"
+        )
+    bake(meshkiln, model, "unity", "--mode", "bone", "--lods", 1)
+    assert [unity_yaml(prefab)[-1]["MonoBehaviour"]["materials"] for prefab in prefabs] == [[own]] * 2
+
+
 def test_unity_materials_set_only_what_the_shader_has(meshkiln, tmp_path):
-    bake(meshkiln, dressed(tmp_path / "A.gltf"), "unity", "--uv", 2)
+    bake(meshkiln, dressed(tmp_path / "A.gltf"), "unity", "--uv", 2, "--tint", "Cloth")
     out = tmp_path / "out"
     saved = {}
-    for name in ("Cloth", "Cloth_1"):
+    for name in ("Cloth", "Cloth_1", "Default"):
         lists = unity_yaml(out / f"A.{name}.mat")[0]["Material"]["m_SavedProperties"]
         saved[name] = {
             k: v
@@ -139,6 +181,7 @@ def test_unity_materials_set_only_what_the_shader_has(meshkiln, tmp_path):
     assert set(saved["Cloth"]) <= set(re.findall(r'(\w+) \("', (out / "A.shader").read_text()))
     assert saved["Cloth"]["_BaseColor"] == pytest.approx({"r": 0.73536, "g": 0, "b": 1, "a": 1})
     assert (saved["Cloth_1"]["_AlphaClip"], saved["Cloth_1"]["_Cull"]) == (1, 0)
+    assert [material["_Tinted"] for material in saved.values()] == [1, 1, 0]
     assert "lookup : TEXCOORD2;" in (out / "ASurface.hlsl").read_text()
 
 
@@ -168,7 +211,10 @@ def test_cocos_finds_every_file_by_its_uuid(meshkiln, tmp_path, name):
     techniques = yaml.safe_load(re.search(r"CCEffect %{(.*?)}%", effect, re.S)[1])["techniques"]
     for shader_pass in (each for technique in techniques for each in technique["passes"]):
         assert all(f"CCProgram {shader_pass[stage]} " in effect for stage in ("vert", "frag"))
-        assert "meshkiln_position_low" in shader_pass["properties"]
+    phases = [[each.get("phase") for each in technique["passes"][1:]] for technique in techniques]
+    assert {"reflect-map", "gbuffer"} <= set(phases[0])
+    assert "deferred-forward" in phases[1]
+    assert all(f"{chunk}.chunk" in metas for chunk in re.findall(r"<\./(.*)>", effect))
 
 
 def test_godot_has_settings_for_every_file(meshkiln, tmp_path):

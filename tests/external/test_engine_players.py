@@ -2,6 +2,7 @@
 
 Each is held to the playback cases. A scenario then checks the component around it: it walks for 0.25 s, on
 for 2 s, back for 1.25 s, and fades into a jump over 1 s. Then it is seen from afar in its second outfit.
+Another walks on the spot, untouched for three days, is then tinted, and has its clips' ends listened for.
 """
 
 import json
@@ -37,7 +38,22 @@ EXPECTED = {
     "far.model": [3],
     "far.min": [-2, 0, -3],
     "far.max": [1, 5, 1],
+    "asleep.uploads": [0],
+    "touched.cursor": [1, 2, 0.75, 0],
+    "touched.tint": [1, 0, 0, 0.5],
+    "touched.custom": [0, 0, 0, 7],
+    "own.materials": [0, 1],
+    "ends.frames": [2, 13, -42],  # two laps, then the end of a jump
+    "disabled.cursor": [0, 1, 0.75, 0],
 }
+
+
+def time_by_the_clock(seen, name):
+    """What the shader makes of a character that sleeps in the walk."""
+    (time, speed, since, jumps), (clock, period) = seen[f"{name}.other"], seen[f"{name}.clock"]
+    assert (seen[f"{name}.cursor"], jumps) == ([0, 3, 1, -1], -1)
+    assert max(clock, since) < period <= 512
+    return (time + (clock - since) % period * speed) % 1
 
 
 def run(*command, **options):
@@ -51,6 +67,9 @@ def play(*command):
     seen = {name: [float(word) for word in words] for name, *words in lines}
     for name, values in EXPECTED.items():
         assert seen[name] == pytest.approx(values, abs=1e-5), name
+    assert time_by_the_clock(seen, "asleep") == pytest.approx(0.625, abs=1e-4)
+    assert time_by_the_clock(seen, "days") == pytest.approx(0.8125, abs=1e-4)
+    assert seen["jumped.other"][:3] == pytest.approx([1, 2, 0.5])
     return seen
 
 
@@ -67,7 +86,15 @@ def kit(meshkiln, tmp_path):
 
 def build_unity(folder, main):
     sources = [*folder.glob("*.cs"), STAND_INS / "unity/UnityEngine.cs", main]
-    run("mcs", "-warnaserror", "-warn:4", "-r:System.Numerics", f"-out:{folder}/play.exe", *sources)
+    run(
+        "mcs",
+        "-warnaserror",
+        "-warn:4",
+        "-define:UNITY_EDITOR",
+        "-r:System.Numerics",
+        f"-out:{folder}/play.exe",
+        *sources,
+    )
     return "mono", folder / "play.exe"
 
 
@@ -94,9 +121,20 @@ def test_playback_cases_in_cocos(kit, root, tmp_path):
 
 def test_unity(kit):
     seen = play(*build_unity(kit("unity"), STAND_INS / "unity/Scenario.cs"))
-    assert seen["jumped.other"][:3] == pytest.approx([1, 2, 0.5])
     assert seen["jumped.previous"] == seen["fading.cursor"]
-    assert seen["crowd.draws"] == [1023, 1023, 27, 27]
+    assert seen["touched.previous"] == [1, 2, 0.625, 0]
+
+    assert (seen["crowd.draws"], seen["crowd.uploads"]) == ([1023, 1023, 54], [0])
+    assert time_by_the_clock(seen, "crowd") == pytest.approx(0.5, abs=1e-4)
+    # One batch's six arrays are set again. The changed member has the row of the one that left.
+    assert (seen["changed.draws"], seen["changed.uploads"]) == ([1023, 1023, 53], [6])
+    assert seen["changed.position"] == pytest.approx([20.99, 1, 0])
+    assert (seen["changed.cursor"], seen["changed.tint"]) == ([1, 2, 0.5, 0], [0, 1, 0, 1])
+    assert seen["finished.members"] == [2099, 2098]
+    assert (seen["cells.models"], seen["cells.own"], seen["cells.probes"]) == ([0, 1], [1], [0, 500])
+
+    assert (seen["editor.cursor"], seen["editor.crowd.cursor"]) == ([0, 1, 0.75, 0], [1, 2, 0.5, 0])
+    assert (seen["editor.position"], seen["editor.frames"]) == ([0, 0, 0], [1])
 
 
 def test_cocos(kit, root):
@@ -108,4 +146,5 @@ def test_cocos(kit, root):
     run(root / "node_modules/.bin/tsc", "-p", folder)
 
     seen = play(*build_cocos(root, folder, STAND_INS / "cocos/scenario.mjs"))
-    assert seen["jumped.other"][:3] == pytest.approx([1, 2, 0.5])
+    # The first material is unlit and textured, and the only one that the bake names.
+    assert [seen[f"defines.{name}"] for name in ("USE_TINT", "IS_UNLIT", "USE_ALBEDO_MAP")] == [[1, 0]] * 3

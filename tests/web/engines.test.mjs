@@ -8,8 +8,8 @@ import { after, test } from "node:test";
 import { DataUtils } from "three";
 import { Playhead } from "../../engines/web/playhead.js";
 import { Glb } from "../../preview/glb.js";
-import { meshkiln, openBrowser } from "./support/browser.mjs";
-import { shaders } from "./support/engine-shaders.mjs";
+import { build, meshkiln, openBrowser, repository } from "./support/browser.mjs";
+import { CLOCK, shaders } from "./support/engine-shaders.mjs";
 import { writeFigure } from "./support/figure.mjs";
 
 const { page, scratch, errors, close } = await openBrowser();
@@ -35,20 +35,26 @@ const mix = (a, b, share) => a.map((value, i) => value + share * (b[i] - value))
 const unit = (vector) => scaled(vector, 1 / Math.hypot(...vector));
 const item = (values, index, size = 3) => [...values.slice(size * index, size * index + size)];
 
-/** Read by assimp, then mirrored, scaled, flipped, rounded to half UVs, welded and reordered. */
-function importMesh(file, lookupSet, { axes, fileUnit, v }) {
+/** Each corner of each triangle: read by assimp, then mirrored, scaled, flipped and rounded to half UVs. */
+function importCorners(file, lookupSet, { axes, fileUnit, v }) {
     execFileSync("assimp", ["export", file, `${file}.json`, "-fassjson"]);
-    const vertices = JSON.parse(readFileSync(`${file}.json`)).meshes.flatMap((mesh) =>
-        Array.from({ length: mesh.vertices.length / 3 }, (_, i) => {
-            const [u, upwards] = item(mesh.texturecoords[lookupSet], i, 2);
+    return JSON.parse(readFileSync(`${file}.json`)).meshes.flatMap((mesh) =>
+        mesh.faces.flat().map((i) => {
+            const [uv, lookup] = [0, lookupSet].map((set) => item(mesh.texturecoords[set], i, 2)).map(([u, upwards]) => [u, v(upwards)]);
             return {
                 position: scaled(axes(item(mesh.vertices, i)), fileUnit),
                 normal: axes(item(mesh.normals, i)),
-                tangent: [1, 0, 0],
-                lookup: [u, v(upwards)].map(toHalf),
+                tangent: [...uv, 0],
+                before: mesh.colors ? item(mesh.colors[0], i, 4) : [1, 1, 1, 1],
+                lookup: lookup.map(toHalf),
             };
         }),
     );
+}
+
+/** Those, welded and reordered. */
+function importMesh(...given) {
+    const vertices = importCorners(...given).map(({ position, normal, lookup }) => ({ position, normal, tangent: [1, 0, 0], lookup }));
     const welded = new Map(vertices.map((vertex) => [JSON.stringify(vertex), vertex]));
     return [...welded.keys()].sort().map((key) => welded.get(key));
 }
@@ -85,7 +91,7 @@ const MOMENTS = [
     { now: [2, 0.255], held: true },
     { now: [1, 0.8], other: [2, 0], fade: 0.5 },
 ];
-const BEFORE = [1, 0.2];
+const BEFORE = [1, 0.225];
 
 function cursorAt(manifest, [clip, time]) {
     const [playhead, cursor] = [new Playhead(manifest.clips[clip], false, 1), []];
@@ -94,15 +100,22 @@ function cursorAt(manifest, [clip, time]) {
     return cursor.slice(0, 3);
 }
 
+/** It fell asleep a quarter of a second ago at twice the speed, and the clock has since started again. */
+function sleeperAt(manifest, [clip, time]) {
+    const { first_frame: first, frame_count: count, duration, loop, steps } = manifest.clips[clip];
+    return { cursor: [first, count, duration, loop ? -1 : -2], other: [time - 0.5, 2, CLOCK[0] - 0.25 + CLOCK[2], steps.length ? clip : -1] };
+}
+
 /** One draw of every vertex at every moment. */
-async function runShader(name, shader, manifest, vertices) {
+async function runShader(name, shader, manifest, vertices, moments = MOMENTS) {
     const encode = (moment) => (shader.keepsTime ? [...moment, 0] : cursorAt(manifest, moment));
-    const states = MOMENTS.map(({ now, other = now, fade = 0 }, i) => ({
+    const states = moments.map(({ now, other = now, fade = 0 }, i) => ({
         cursor: [...encode(now), fade],
         other: [...encode(other), 0],
-        before: shader.cursorTexture ? [i % 2, i >> 1, 0, 0] : [...encode(BEFORE), 0],
+        before: shader.cursorTexture ? [i % 2, i >> 1, 0, 0] : [...encode(moments === MOMENTS ? BEFORE : now), 0],
+        ...(shader.asleep && !fade && sleeperAt(manifest, now)),
     }));
-    const rows = states.flatMap((state) => vertices.map((vertex) => ({ ...vertex, ...state })));
+    const rows = states.flatMap((state) => vertices.map((vertex) => ({ ...state, ...vertex })));
     const column = (key) => [key, { size: rows[0][key].length, values: rows.flatMap((row) => row[key]) }];
     const textures = {};
     for (const [sampler, files] of Object.entries(shader.textures)) {
@@ -126,14 +139,14 @@ function assertClose(got, wanted, tolerance, what) {
     assert.ok(worst <= tolerance, `${what} is ${worst} away, more than ${tolerance}`);
 }
 
-async function check(target, name, flags) {
+async function check(target, name, flags, asleep = false) {
     const [folder, importer] = [path.join(scratch, name), IMPORTERS[target]];
     meshkiln("bake", figure, "-o", folder, "--target", target, "--fps", 30, "--tangents", "--no-preview", ...flags);
     const manifestFile = path.join(folder, "figure.bake.json");
     const manifest = JSON.parse(readFileSync(manifestFile));
     const vertices = importMesh(path.join(folder, manifest.mesh), manifest.lookup_uv, importer);
     const shader = shaders[target](folder, manifest);
-    const got = await runShader(name, shader, manifest, vertices);
+    const got = await runShader(name, { ...shader, asleep }, manifest, vertices);
 
     const place = shader.place ?? ((vector) => vector);
     const [decoded, source] = [manifestFile, figure].map((model) => poser(model, vertices, importer));
@@ -149,7 +162,7 @@ async function check(target, name, flags) {
             assertClose(got("t", i), blended("t").map(unit), turn, `a tangent at moment ${i}`);
         }
     });
-    if (shader.previous) assertClose(got("previous", 0), decoded(BEFORE).map(({ p }) => place(p)), 2e-5, "a previous position");
+    if (shader.previous) assertClose(got("previous", 1), decoded(BEFORE).map(({ p }) => place(p)), 2e-5, "a previous position");
     return manifest;
 }
 
@@ -171,3 +184,34 @@ test("the generic include plays a bake of several pages and wrapped rows", async
 test("Godot finds a lookup in a custom attribute", () => check("godot", "custom", ["--uv", 3, "--precision", "float"]));
 
 test("Unity plays an EXR, which it holds upside down too", () => check("unity", "exr", ["--precision", "half"]));
+
+for (const target of ["unity", "cocos"]) {
+    test(`${target}'s shader keeps the time of a character that is asleep`, () => check(target, `${target}-asleep`, [], true));
+}
+
+for (const target of ["unity", "unreal", "cocos"]) {
+    test(`${target} plays an effect as the CPU does`, async () => {
+        const [name, importer, times] = [`${target}-effect`, IMPORTERS[target], [0.125, 0.3, 0.44, 0.9]];
+        const [source, folder] = [path.join(scratch, "effect.abc"), path.join(scratch, name)];
+        execFileSync("/usr/bin/python3", ["-B", path.join(repository, "tests/support/effect_files.py"), source]);
+        meshkiln("bake", source, "--name", "figure", "-o", folder, "--target", target, "--no-preview");
+        const manifestFile = path.join(folder, "figure.bake.json");
+        const manifest = JSON.parse(readFileSync(manifestFile));
+        const corners = importCorners(path.join(folder, manifest.mesh), manifest.lookup_uv, importer);
+        const shader = shaders[target](folder, manifest, true);
+        const got = await runShader(name, shader, manifest, corners, times.map((time) => ({ now: [0, time] })));
+
+        const place = shader.place ?? ((vector) => vector);
+        times.forEach((time, moment) => {
+            const printed = execFileSync(path.join(build, "tests/decode_corners"), [manifestFile, `${time}`], { encoding: "utf8" });
+            const numbers = printed.trim().split(/\s+/).map(Number);
+            const wanted = corners.map((_, i) => item(numbers, i, 12));
+            const positions = wanted.map((corner) => place(scaled(importer.axes(corner.slice(0, 3)), importer.metre)));
+            assertClose(got("p", moment), positions, 2e-5 * importer.metre, `a position at ${time} s`);
+            const shown = (values) => values.filter((_, i) => wanted[i].slice(0, 3).some(Boolean));
+            const uvs = wanted.map(([, , , , , , , , , alpha, u, v]) => [u, importer.v(1 - v), alpha]);
+            assertClose(shown(got("n", moment)), shown(uvs), 1e-4, `a UV and alpha at ${time} s`);
+            assertClose(shown(got("t", moment)), shown(wanted.map((corner) => corner.slice(6, 9))), 1e-4, `a colour at ${time} s`);
+        });
+    });
+}

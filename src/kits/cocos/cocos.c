@@ -111,12 +111,24 @@ static bool put_prefab(mk_job *job, mk_pool *pool, const mk_kit *kit, const char
 
 static bool put_code(mk_job *job, mk_pool *pool, const mk_kit *kit, const char *id)
 {
-    static const mk_dialect COCOS = {.fetch = "texelFetch(meshkiln___BINDING__, at.xy, 0).rgb"};
+    // Cocos's compiler expands its macro clip(x) even at the end of a longer name.
+    static const mk_dialect COCOS = {.fetch = "texelFetch(meshkiln___BINDING__, at.xy, 0).rgb",
+                                     .clip_table = true,
+                                     .clip_function = "meshkiln_clip_range"};
+    static const struct {
+        const char *suffix, *path, *importer, *version;
+    } SOURCES[] = {
+        {".effect", "engines/cocos/bake.effect", "effect", "1.7.1"},
+        {"-vertex.chunk", "engines/cocos/vertex.chunk", "effect-header", "1.0.7"},
+        {"-fragment.chunk", "engines/cocos/fragment.chunk", "effect-header", "1.0.7"},
+        {"Player.ts", "engines/cocos/Player.ts", "typescript", "4.0.23"},
+        {"Playback.ts", "engines/cocos/Playback.ts", "typescript", "4.0.23"},
+        {"Materials.ts", "engines/cocos/Materials.ts", "typescript", "4.0.23"},
+        {"Stage.ts", "engines/cocos/Stage.ts", "typescript", "4.0.23"},
+    };
     const mk_manifest *manifest = kit->manifest;
-    const char *property = "        meshkiln___BINDING__: { value: black, editor: { visible: false } }";
     const char *sampler = "uniform highp sampler2D meshkiln___BINDING__;";
     const mk_template_field fields[] = {
-        {"PROPERTIES", mk_for_each_binding(job, pool, manifest, property), MK_AS_CODE},
         {"SAMPLERS", mk_for_each_binding(job, pool, manifest, sampler), MK_AS_CODE},
         {"DECODER", mk_decoder_source(job, pool, manifest, &COCOS), MK_AS_CODE},
         {"TEXTURE_NAMES", mk_for_each_binding(job, pool, manifest, "    \"meshkiln___BINDING__\","),
@@ -124,17 +136,19 @@ static bool put_code(mk_job *job, mk_pool *pool, const mk_kit *kit, const char *
         {"HAS_TANGENTS", mk_manifest_has(manifest, MK_BAKED_TANGENT) ? "true" : "false", MK_AS_CODE},
         {0},
     };
-    return mk_kit_put(job, kit, id, ".effect", "engines/cocos/bake.effect", fields) &&
-           put_meta(job, pool, kit, id, ".effect", "effect", "1.7.1") &&
-           mk_kit_put(job, kit, id, "Player.ts", "engines/cocos/Player.ts", fields) &&
-           put_meta(job, pool, kit, id, "Player.ts", "typescript", "4.0.23") &&
-           mk_kit_put(job, kit, id, "Playback.ts", "engines/cocos/Playback.ts", NULL) &&
-           put_meta(job, pool, kit, id, "Playback.ts", "typescript", "4.0.23");
+    for (size_t i = 0; i < MK_COUNT(SOURCES); i++) {
+        if (!mk_kit_put(job, kit, id, SOURCES[i].suffix, SOURCES[i].path, fields) ||
+            !put_meta(job, pool, kit, id, SOURCES[i].suffix, SOURCES[i].importer, SOURCES[i].version))
+            return false;
+    }
+    return true;
 }
 
-bool mk_write_cocos_kit(mk_job *job, mk_pool *pool, const mk_kit *kit)
+bool mk_write_cocos_kit(mk_job *job, mk_pool *pool, const mk_kit *given)
 {
-    const char *id = mk_identifier(job, pool, kit->name);
+    mk_kit identified = *given;
+    const mk_kit *kit = &identified;
+    const char *id = mk_identify_kit(job, pool, &identified, "Player.ts");
     mk_warn_of_still_normal_maps(job, kit);
     return id && put_code(job, pool, kit, id) && put_prefab(job, pool, kit, id) &&
            mk_kit_put(job, kit, kit->name, ".README.md", "engines/cocos/README.md", NULL);

@@ -94,7 +94,7 @@ static void append_textures(mk_buffer *yaml, const mk_unity_kit *unity, const mk
     }
 }
 
-static void append_numbers(mk_buffer *yaml, const mk_material *material)
+static void append_numbers(mk_buffer *yaml, const mk_kit *kit, const mk_material *material)
 {
     enum {
         CULL_OFF = 0,
@@ -112,6 +112,8 @@ static void append_numbers(mk_buffer *yaml, const mk_material *material)
                material->double_sided ? CULL_OFF : CULL_BACK);
     mk_appendf(yaml, "    - _SrcBlend: %d\n    - _DstBlend: %d\n    - _ZWrite: %d\n",
                blended ? BLEND_ALPHA : BLEND_ONE, blended ? BLEND_ONE_MINUS_ALPHA : BLEND_ZERO, !blended);
+    mk_appendf(yaml, "    - _Unlit: %d\n    - _Tinted: %d\n", material->unlit,
+               mk_is_tinted(kit->manifest, material->name));
 }
 
 static double to_srgb(double linear)
@@ -131,7 +133,7 @@ static bool put_material(const mk_unity_kit *unity, const mk_kit_material *mater
     const mk_material *source = material->source;
     mk_buffer yaml = mk_buffer_make(unity->job, unity->pool);
     append_textures(&yaml, unity, material);
-    append_numbers(&yaml, source);
+    append_numbers(&yaml, unity->kit, source);
     mk_append_text(&yaml, "    m_Colors:");
     append_color(&yaml, "_BaseColor", source->base_color);
     append_color(&yaml, "_EmissiveColor",

@@ -36,11 +36,13 @@ static const char *list_properties(const mk_unity_kit *unity, const char *before
 
 static bool put_code(const mk_unity_kit *unity)
 {
-    static const char *const SOURCES[] = {"Decode.hlsl", "Surface.hlsl", "Universal.hlsl", "BuiltIn.hlsl",
-                                          "Bake.cs",     "Playback.cs",  "Player.cs",      "Crowd.cs"};
+    static const char *const SOURCES[] = {
+        "Decode.hlsl", "Character.hlsl", "Surface.hlsl",   "Universal.hlsl", "BuiltIn.hlsl", "Bake.cs",
+        "Playhead.cs", "Playback.cs",    "ShaderClock.cs", "Player.cs",      "Crowd.cs",     "CrowdBatch.cs"};
     const mk_kit *kit = unity->kit;
     const mk_dialect dialect = {
         .hlsl = true,
+        .clip_table = true,
         .fetch = mk_format(unity->job, unity->pool, "meshkiln_load(_%s___BINDING__, at)", unity->id)};
     const char lookup_uv[] = {(char)('0' + kit->manifest->lookup_uv), 0};
     const mk_template_field fields[] = {
@@ -113,7 +115,8 @@ static bool put_prefab(const mk_unity_kit *unity, const char *suffix, const char
 
 bool mk_write_unity_kit(mk_job *job, mk_pool *pool, const mk_kit *kit)
 {
-    const mk_unity_kit unity = {job, pool, kit, mk_identifier(job, pool, kit->name)};
+    mk_kit identified = *kit;
+    const mk_unity_kit unity = {job, pool, &identified, mk_identify_kit(job, pool, &identified, "Bake.cs")};
     return unity.id && put_code(&unity) && put_bake_asset(&unity) &&
            put_prefab(&unity, ".prefab", "engines/unity/player.prefab", "Player.cs") &&
            put_prefab(&unity, "Crowd.prefab", "engines/unity/crowd.prefab", "Crowd.cs");

@@ -18,7 +18,7 @@ static json_t *describe_images(const mk_kit_material *material)
     return images;
 }
 
-static json_t *describe_material(const mk_kit_material *material)
+static json_t *describe_material(const mk_kit *kit, const mk_kit_material *material)
 {
     static const char *const ALPHA_MODES[] = {"opaque", "mask", "blend"};
     const mk_material *source = material->source;
@@ -28,13 +28,14 @@ static json_t *describe_material(const mk_kit_material *material)
     const float emissive[] = {source->emissive.x, source->emissive.y, source->emissive.z};
     const float scale[] = {place->scale.x, place->scale.y};
     const float offset[] = {place->offset.x, place->offset.y};
-    return json_pack("{ss so so so so so ss so sb so so so}", "name", source->name, "color",
+    return json_pack("{ss so so so so so ss so sb sb sb so so so}", "name", source->name, "color",
                      mk_json_floats(color, 4), "emissive", mk_json_floats(emissive, 3), "metallic",
                      mk_json_float(source->metallic), "roughness", mk_json_float(source->roughness),
                      "normal_strength", mk_json_float(source->textures[MK_TEXTURE_NORMAL].strength), "alpha",
                      ALPHA_MODES[source->alpha_mode], "alpha_cutoff", mk_json_float(source->alpha_cutoff),
-                     "double_sided", source->double_sided, "uv_scale", mk_json_floats(scale, 2), "uv_offset",
-                     mk_json_floats(offset, 2), "images", describe_images(material));
+                     "double_sided", source->double_sided, "unlit", source->unlit, "tinted",
+                     mk_is_tinted(kit->manifest, source->name), "uv_scale", mk_json_floats(scale, 2),
+                     "uv_offset", mk_json_floats(offset, 2), "images", describe_images(material));
 }
 
 // What the script needs beyond the manifest.
@@ -50,7 +51,8 @@ static json_t *describe_kit(const mk_kit *kit, const mk_kit_material *materials)
                                                  "precision", mk_precision_name(binding->precision)));
     }
     for (uint32_t i = 0; !failed && i < kit->scene->materials.count; i++)
-        failed = json_array_append_new(json_object_get(root, "materials"), describe_material(&materials[i]));
+        failed =
+            json_array_append_new(json_object_get(root, "materials"), describe_material(kit, &materials[i]));
     if (!failed)
         return root;
     json_decref(root);
@@ -85,11 +87,14 @@ static bool put_shader(mk_job *job, mk_pool *pool, const mk_kit *kit, const char
     return mk_kit_put(job, kit, id, ".hlsl", "engines/unreal/vertex.hlsl", fields);
 }
 
-bool mk_write_unreal_kit(mk_job *job, mk_pool *pool, const mk_kit *kit)
+bool mk_write_unreal_kit(mk_job *job, mk_pool *pool, const mk_kit *given)
 {
-    const char *id = mk_identifier(job, pool, kit->name);
+    mk_kit identified = *given;
+    const mk_kit *kit = &identified;
+    const char *id = mk_identify_kit(job, pool, &identified, ".unreal.json");
     return id && put_description(job, pool, kit, id) && put_shader(job, pool, kit, id) &&
            mk_kit_put(job, kit, mk_format(job, pool, "import_%s", id), ".py", "engines/unreal/import_bake.py",
                       NULL) &&
+           mk_kit_put(job, kit, id, "_materials.py", "engines/unreal/materials.py", NULL) &&
            mk_kit_put(job, kit, kit->name, ".README.md", "engines/unreal/README.md", NULL);
 }

@@ -3,6 +3,9 @@
 // Every program has the attributes position, normal, tangent, lookup, cursor, other and before, and the outputs
 // p, n and t. `cursor` and `other` are as the players set them; for shaders that keep time they are
 // (clip, seconds, 0, fade) instead. Each function also says which file goes in which sampler, as the kit binds it.
+//
+// Given `shading`, the Unity, Unreal and Cocos programs take the mesh's UV in `tangent` and its colour in `before`,
+// and return the UV and alpha in n and the colour in t. Their screens leave cards as they lie in the mesh.
 
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -19,6 +22,9 @@ const HLSL_TYPES = `
     struct In { float3 position : A0; float3 normal : A1; float3 tangent : A2; float2 lookup : A3;
                 float4 cursor : A4; float4 other : A5; float4 before : A6; };
     struct Out { float3 p : B0; float3 n : B1; float3 t : B2; float3 previous : B3; };`;
+
+/** Of the kits whose characters sleep: now, a frame ago, and its period. */
+export const CLOCK = [0.125, 0.0625, 512];
 
 const read = (folder, name) => readFileSync(path.join(folder, name), "utf8");
 const pairs = (text, pattern) => [...text.matchAll(pattern)].map(([, a, b]) => [a, b]);
@@ -66,35 +72,46 @@ function generic(folder, manifest) {
 }
 
 /** URP's motion-vector pass, on an object that is turned a quarter about Y. */
-function unity(folder) {
+function unity(folder, _, shading) {
     const source = `#define MESHKILN_MOTION_PASS
         #include "figureUniversal.hlsl"
         ${HLSL_TYPES}
         Out main(In given) {
             unity_ObjectToWorld = float4x4(0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 0, 1);
+            unity_WorldToObject = transpose(unity_ObjectToWorld);
+            UNITY_MATRIX_V = unity_ObjectToWorld; // the screen's right is the object's -X
             _MeshkilnCursor = given.cursor;
             _MeshkilnOther = given.other;
-            _MeshkilnPreviousCursor = _MeshkilnPreviousOther = given.before;
-            MeshVertex v = {given.position, given.normal, float4(given.tangent, 1), (float4)1, (float2)0, given.lookup};
+            _MeshkilnPreviousCursor = given.cursor.w < 0 ? given.cursor : given.before;
+            _MeshkilnPreviousOther = given.cursor.w < 0 ? given.other : given.before;
+            MeshVertex v = {given.position, given.normal, float4(given.tangent, 1), given.before, given.tangent.xy, given.lookup};
             Fragment f = MotionVertex(v);
-            Out result = {f.position, f.normal, f.tangent.xyz, f.previous_position.xyz};
+            Out result = {f.position, ${shading ? "float3(f.uv, f.color.a), f.color.rgb" : "f.normal, f.tangent.xyz"}, f.previous_position.xyz};
             return result;
         }`;
     const files = filesById(folder, /guid: (\w+)/);
-    const bound = pairs(read(folder, "figure.painted.mat"), /_(figure_\w+):\s+m_Texture: .*guid: (\w+)/g);
+    const bound = pairs(read(folder, readdirSync(folder).find((name) => name.endsWith(".mat"))), /_(figure_\w+):\s+m_Texture: .*guid: (\w+)/g);
     const textures = Object.fromEntries(bound.map(([name, guid]) => [name, [files[guid]]]));
+    // Its uniforms become constants.
+    const values = { _figureClock: `float4(${CLOCK}, 0)`, _BaseMap_ST: "float4(1, 1, 0, 0)", _Tinted: 0 };
+    for (const name of ["figureDecode.hlsl", "figureSurface.hlsl"]) {
+        const fix = (line, type, key) => (key in values ? `static const ${type} ${key} = ${values[key]};` : line);
+        writeFileSync(path.join(folder, name), read(folder, name).replace(/^(float4?) (\w+);/gm, fix));
+    }
     return { source: hlslToGlsl(folder, source), textures, bottomUp: true, place: ([x, y, z]) => [z, y, -x], previous: true };
 }
 
 /** The Custom node's body. glslang cannot call a struct that holds textures, so its members become globals. */
-function unreal(folder) {
+function unreal(folder, _, shading) {
     const { textures: bound } = JSON.parse(read(folder, "figure.unreal.json"));
     const code = read(folder, "figure.hlsl").replace(/^MeshkilnBake bake;|^bake\.\w+_image = \w+_map;|\bbake\./gm, "");
     const [, declaration, body] = code.match(/^struct MeshkilnBake {(.*?)^};(.*)/ms);
     const source = `${declaration}
-        float3 CustomExpression(In given, inout float3 OutNormal, inout float3 OutTangent) {
-            float3 Position = given.position, Normal = given.normal;
-            float2 Lookup = given.lookup;
+        float3 CustomExpression(In given, inout float3 OutNormal, inout float3 OutTangent, inout float4 OutColor,
+                                inout float2 OutUV) {
+            float3 Position = given.position, Normal = given.normal, ScreenRight = float3(2, 0, 0), ScreenUp = float3(0, 0, 2);
+            float2 Lookup = given.lookup, UV = given.tangent.xy;
+            float4 Color = given.before;
             float StartTime = 10, FadeSeconds = given.cursor.w > 0 ? 0.25 / (1 - given.cursor.w) : 0, Time = 10.25;
             float Clip = given.cursor.x, Speed = 2, Offset = given.cursor.y - 0.5, Loop = -1;
             float FromClip = given.other.x, FromSpeed = -1, FromOffset = given.other.y + 0.25, FromLoop = -1;
@@ -102,7 +119,10 @@ function unreal(folder) {
         }
         Out main(In given) {
             Out result = (Out)0;
-            result.p = given.position + CustomExpression(given, result.n, result.t);
+            float4 color = 0;
+            float2 uv = 0;
+            result.p = given.position + CustomExpression(given, result.n, result.t, color, uv);
+            ${shading ? "result.n = float3(uv, color.a), result.t = color.rgb;" : ""}
             return result;
         }`;
     const textures = Object.fromEntries(bound.map(({ name, file }) => [`${name}_image`, [file]]));
@@ -141,27 +161,33 @@ function godot(folder) {
 }
 
 /** The surface shader's vertex hook. */
-function cocos(folder) {
-    const [, program] = read(folder, "figure.effect").match(/CCProgram surface-vertex %{(.*?)}%/s);
+function cocos(folder, _, shading) {
+    const chunk = read(folder, "figure-vertex.chunk")
+        .replace(/uniform MeshkilnTime {.*?};/s, `const vec4 meshkiln_clock = vec4(${CLOCK[0]}, ${CLOCK[2]}, 0, 0);`)
+        .replace("in vec4 a_meshkiln_shade;", "const vec4 a_meshkiln_shade = vec4(0);");
     const source = `#version 300 es
         #define USE_INSTANCING 1
+        #define USE_CUSTOM_DATA 0
         #define CC_SURFACES_USE_TANGENT_SPACE 1
+        #define CC_SURFACES_USE_VERTEX_COLOR 1
         #define a_meshkiln_cursor cursor
         #define a_meshkiln_other other
         in vec3 position, normal, tangent;
         in vec2 lookup;
+        in vec4 before;
         out vec3 p, n, t;
-        struct SurfacesStandardVertexIntermediate { vec4 position; vec3 normal; vec4 tangent; vec2 texCoord, texCoord1; };
-        const vec4 tilingOffset = vec4(1, 1, 0, 0);
-        ${program}
+        struct SurfacesStandardVertexIntermediate { vec4 position; vec3 normal; vec4 tangent, color; vec2 texCoord, texCoord1; };
+        const mat4 cc_matView = mat4(0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1);
+        void CCGetWorldMatrix(out mat4 world) { world = transpose(cc_matView); }
+        ${chunk}
         void main() {
             SurfacesStandardVertexIntermediate v =
-                SurfacesStandardVertexIntermediate(vec4(position, 1), normal, vec4(tangent, 1), vec2(0), lookup);
+                SurfacesStandardVertexIntermediate(vec4(position, 1), normal, vec4(tangent, 1), before, tangent.xy, lookup);
             SurfacesVertexModifyLocalSharedData(v);
-            p = v.position.xyz, n = v.normal, t = v.tangent.xyz;
+            p = v.position.xyz, ${shading ? "n = vec3(v.texCoord, v.color.a), t = v.color.rgb" : "n = v.normal, t = v.tangent.xyz"};
         }`;
     const files = filesById(folder, /"uuid": "(.*?)"/);
-    const names = read(folder, "figurePlayer.ts").match(/TEXTURE_NAMES = \[(.*?)]/s)[1].match(/\w+/g);
+    const names = read(folder, "figureMaterials.ts").match(/TEXTURE_NAMES = \[(.*?)]/s)[1].match(/\w+/g);
     const references = JSON.parse(read(folder, "figure.prefab"))[2].textures;
     return { source, textures: Object.fromEntries(names.map((name, i) => [name, [files[references[i].__uuid__.split("@")[0]]]])) };
 }

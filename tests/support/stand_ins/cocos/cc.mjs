@@ -1,6 +1,6 @@
-// The arithmetic is three.js's. The rest records what it is given.
+// The arithmetic is three.js's. The rest records what it is given. tsc checks the kit's names against Cocos's own types.
 
-import { Quaternion, Vector3 } from "three";
+import { Quaternion, Vector3, Vector4 } from "three";
 
 export class Vec3 extends Vector3 {
     static fromArray = (out, values, at) => out.fromArray(values, at);
@@ -21,6 +21,38 @@ export class Quat extends Quaternion {
     static conjugate = (out, a) => out.copy(a).conjugate();
 }
 
+export class Vec4 extends Vector4 {
+    constructor(x = 0, y = 0, z = 0, w = 0) {
+        super(x, y, z, w);
+    }
+}
+
+export class Color {
+    constructor(r, g, b) {
+        Object.assign(this, { r, g, b });
+    }
+}
+
+export class EventTarget {
+    #listeners = [];
+    on = (event, listener) => this.#listeners.push({ event, listener });
+    hasEventListener = (event) => this.#listeners.some((each) => each.event === event);
+    emit = (event, value) => this.#listeners.forEach((each) => each.event === event && each.listener(value));
+}
+
+export class System {
+    static Priority = { LOW: 0 };
+}
+
+const systems = new Map();
+export const director = {
+    getSystem: (name) => systems.get(name),
+    registerSystem: (name, system) => systems.set(name, system),
+    tick: (seconds) => systems.forEach((system) => system.update(seconds)),
+};
+
+export const gfx = { AttributeName: { ATTR_COLOR: "a_color" } };
+
 export class Node {
     static NodeSpace = { LOCAL: 0 };
     worldPosition = new Vec3();
@@ -37,15 +69,22 @@ export class Node {
 
 export class MeshRenderer {
     static ShadowCastingMode = { ON: 1 };
-    mesh = { struct: { primitives: [{}] } };
-    sharedMaterials = [new Material()];
+    isValid = true;
+    mesh = { struct: { primitives: [{ vertexBundelIndices: [0] }, { vertexBundelIndices: [0] }], vertexBundles: [{ attributes: [] }] } };
+    sharedMaterials = [new Material(), new Material()];
     attributes = {};
     setInstancedAttribute = (name, value) => (this.attributes[name] = value);
 }
 
 export class Material {
-    copy() {}
-    setProperty() {}
+    isValid = true;
+    name = "";
+    effectName = "builtin-standard";
+    passes = [{ defines: {}, blendState: { targets: [{ blend: false }] } }];
+    #properties = {};
+    copy = (source, { defines }) => Object.assign(this.passes[0].defines, source.passes[0].defines, defines);
+    setProperty = (name, value) => (this.#properties[name] = value);
+    getProperty = (name) => this.#properties[name];
 }
 
 export class Component {

@@ -9,10 +9,54 @@ using N = System.Numerics;
 namespace UnityEngine.Rendering
 {
     public enum ShadowCastingMode { Off, On }
+    public enum LightProbeUsage { BlendProbes, CustomProvided }
+    public struct SphericalHarmonicsL2 { }
+}
+
+namespace UnityEngine.Events
+{
+    public class UnityEvent
+    {
+        Action listeners;
+        public void AddListener(Action listener) => listeners += listener;
+        public void Invoke() => listeners?.Invoke();
+    }
+}
+
+namespace UnityEditor
+{
+    public static class SceneView { public static void RepaintAll() { } }
+
+    public static class EditorApplication
+    {
+        public delegate void CallbackFunction();
+        public static CallbackFunction update;
+        public static void QueuePlayerLoopUpdate() => UnityEngine.Recorded.editorFrames++;
+    }
 }
 
 namespace UnityEngine
 {
+    /// <summary>What the kit has asked for. All other public names here are Unity's.</summary>
+    public static class Recorded
+    {
+        public sealed class Draw { public Mesh mesh; public Material material; public List<Matrix4x4> matrices; public MaterialPropertyBlock block; }
+
+        public static readonly List<Draw> draws = new List<Draw>();
+        public static readonly Dictionary<MaterialPropertyBlock, Dictionary<string, Vector4[]>> blocks = new Dictionary<MaterialPropertyBlock, Dictionary<string, Vector4[]>>();
+        public static MaterialPropertyBlock rendererBlock;
+        public static Vector4 global;
+        public static int uploads, editorFrames;
+    }
+
+    public struct Color
+    {
+        public float r, g, b;
+        public Color(float r, float g, float b) { this.r = r; this.g = g; this.b = b; }
+        public static Color white => new Color(1, 1, 1);
+        public Color linear => new Color(r * r, g * g, b * b);
+    }
+
     public struct Vector3
     {
         public float x, y, z;
@@ -25,6 +69,7 @@ namespace UnityEngine
         public float magnitude => V.Length();
         public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.V + b.V);
         public static Vector3 operator -(Vector3 a) => new Vector3(-a.V);
+        public static Vector3 operator /(Vector3 a, float b) => new Vector3(a.V / b);
         public static Vector3 Scale(Vector3 a, Vector3 b) => new Vector3(a.V * b.V);
         public static Vector3 Lerp(Vector3 a, Vector3 b, float t) => new Vector3(N.Vector3.Lerp(a.V, b.V, t));
         public static float Distance(Vector3 a, Vector3 b) => N.Vector3.Distance(a.V, b.V);
@@ -67,6 +112,7 @@ namespace UnityEngine
         public Vector3 min, max;
         public Bounds(Vector3 center, Vector3 size) { min = max = center; }
         public Vector3 size => max + -min;
+        public Vector3 ClosestPoint(Vector3 point) => new Vector3(N.Vector3.Clamp(point.V, min.V, max.V));
         public void Encapsulate(Vector3 point)
         {
             min = new Vector3(N.Vector3.Min(min.V, point.V));
@@ -85,12 +131,16 @@ namespace UnityEngine
         public static float Clamp01(float a) => Clamp(a, 0f, 1f);
         public static float Sqrt(float a) => (float)Math.Sqrt(a);
         public static int FloorToInt(float a) => (int)Math.Floor(a);
+        public static int RoundToInt(float a) => (int)Math.Round(a);
         public static int CeilToInt(float a) => (int)Math.Ceiling(a);
     }
 
     public class SerializeField : Attribute { }
     public class ExecuteAlways : Attribute { }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }
+    public class MinAttribute : Attribute { public MinAttribute(float least) { } }
+    public class RangeAttribute : Attribute { public RangeAttribute(float least, float most) { } }
+    public class ColorUsageAttribute : Attribute { public ColorUsageAttribute(bool showAlpha) { } }
     public class RequireComponent : Attribute { public RequireComponent(Type first, Type second) { } }
 
     public class GameObject
@@ -131,30 +181,63 @@ namespace UnityEngine
     public class MeshFilter { public Mesh sharedMesh = new Mesh(); }
     public class Camera : MonoBehaviour { public static Camera main; public bool orthographic; public float orthographicSize; }
     public static class Application { public static bool isPlaying = true; }
-    public static class Time { public static float deltaTime; }
+    public static class Time { public static float deltaTime; public static int frameCount; public static double timeAsDouble, realtimeSinceStartupAsDouble; }
     public static class Random { public static float value => 0.5f; }
-    public static class Shader { public static void SetGlobalTexture(string name, Texture2D texture) { } }
+    public enum ColorSpace { Gamma, Linear }
+    public static class QualitySettings { public static ColorSpace activeColorSpace => ColorSpace.Linear; }
+    public static class LightmapSettings { public static LightProbes lightProbes; }
+
+    public class LightProbes
+    {
+        public int count => 4;
+        public static void CalculateInterpolatedLightAndOcclusionProbes(List<Vector3> positions, List<Rendering.SphericalHarmonicsL2> light, List<Vector4> occlusion)
+        {
+            occlusion.RemoveRange(0, Math.Min(positions.Count, occlusion.Count));
+            occlusion.InsertRange(0, positions.Select(position => (Vector4)position));
+        }
+    }
+
+    public static class Shader
+    {
+        public static int PropertyToID(string name) => 0;
+        public static void SetGlobalTexture(string name, Texture2D texture) { }
+        public static void SetGlobalVector(int name, Vector4 value) => Recorded.global = value;
+    }
 
     public class MeshRenderer
     {
-        public Material[] sharedMaterials = { new Material() };
-        public MaterialPropertyBlock block;
-        public void SetPropertyBlock(MaterialPropertyBlock properties) => block = properties;
+        public Material[] sharedMaterials = { new Material(), new Material() };
+        public void SetPropertyBlock(MaterialPropertyBlock properties) => Recorded.rendererBlock = properties;
     }
 
     public class MaterialPropertyBlock
     {
-        public readonly Dictionary<string, Vector4> vectors = new Dictionary<string, Vector4>();
-        public void SetVector(string name, Vector4 value) => vectors[name] = value;
-        public void SetVectorArray(string name, Vector4[] values) => vectors[name] = values[0];
+        public MaterialPropertyBlock() => Clear();
+        public void Clear() => Recorded.blocks[this] = new Dictionary<string, Vector4[]>();
+        public void SetVector(string name, Vector4 value) => SetVectorArray(name, new List<Vector4> { value });
+        public void CopySHCoefficientArraysFrom(List<Rendering.SphericalHarmonicsL2> light) { }
+        public void CopyProbeOcclusionArrayFrom(List<Vector4> occlusion) => SetVectorArray("unity_ProbesOcclusion", occlusion);
+
+        // As in Unity, an array keeps its first length.
+        public void SetVectorArray(string name, List<Vector4> values)
+        {
+            var arrays = Recorded.blocks[this];
+            arrays[name] = values.Take(arrays.ContainsKey(name) ? arrays[name].Length : values.Count).ToArray();
+            Recorded.uploads++;
+        }
     }
 
     public static class Graphics
     {
-        public static readonly List<int> counts = new List<int>();
-        public static void DrawMeshInstanced(Mesh mesh, int submesh, Material material, Matrix4x4[] matrices, int count,
+        public static void DrawMeshInstanced(Mesh mesh, int submesh, Material material, List<Matrix4x4> matrices,
                                              MaterialPropertyBlock properties, Rendering.ShadowCastingMode shadows,
-                                             bool receiveShadows, int layer) => counts.Add(count);
+                                             bool receiveShadows, int layer, Camera camera, Rendering.LightProbeUsage probes)
+        {
+            if (matrices.Count > 1023)
+                throw new ArgumentOutOfRangeException(nameof(matrices));
+            if (submesh == 0)
+                Recorded.draws.Add(new Recorded.Draw { mesh = mesh, material = material, matrices = matrices, block = properties });
+        }
     }
 
     public static class JsonUtility

@@ -1,5 +1,6 @@
 #include "Common.hlsl"
 
+#define UNITY_MATRIX_I_M unity_WorldToObject
 #define UNITY_PREV_MATRIX_M unity_ObjectToWorld
 #define _NonJitteredViewProjMatrix IDENTITY
 #define _PrevViewProjMatrix IDENTITY
@@ -14,6 +15,11 @@ float ComputeFogFactor(float depth) { return depth; }
 half3 MixFog(half3 color, float fog) { return color; }
 float3 GetWorldSpaceNormalizeViewDir(float3 position) { return normalize(position); }
 float2 GetNormalizedScreenSpaceUV(float4 position) { return position.xy; }
+float3 GetAbsolutePositionWS(float3 position) { return position; }
+float2 PackNormalOctQuadEncode(float3 normal) { return normal.xy; }
+float3 PackFloat2To888(float2 pair) { return pair.xyy; }
+uint GetMeshRenderingLayer() { return 1; }
+float EncodeMeshRenderingLayer(uint layers) { return layers; }
 
 VertexPositionInputs GetVertexPositionInputs(float3 position)
 {
