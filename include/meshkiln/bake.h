@@ -67,6 +67,7 @@ typedef struct mk_bake_variant {
     const char *name;
     const char *const *files;
     uint32_t file_count;
+    const char *body; // a whole character on the same rig, shown in place of the model's own meshes
 } mk_bake_variant;
 
 // Source frames are numbered as on an FBX's timeline, else from 0. Where zero is a value of its own, the

@@ -73,6 +73,8 @@ typedef struct mk_addition {
     float grip_scale;      // default 1
     const char *rest_from; // for clips; default: that of the load options
     mk_grip grip;
+    const char *const *carried_by; // for a prop: globs of the names of a bake's variants; default: all
+    uint32_t carried_by_count;
 } mk_addition;
 
 struct mk_pairing;

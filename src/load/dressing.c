@@ -127,8 +127,12 @@ static bool add_all(dressing *d, mk_addition_kind kind)
 {
     for (uint32_t i = 0; i < d->options->addition_count; i++) {
         const mk_addition *addition = &d->options->additions[i];
+        mk_scene *scene = d->wearer.scene;
+        uint32_t first = scene->instances.count;
         if (addition->kind == kind && !add_one(d, addition))
             return false;
+        while (first < scene->instances.count)
+            scene->instances.items[first++].addition = i + 1;
     }
     return true;
 }

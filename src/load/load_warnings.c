@@ -165,6 +165,9 @@ static void warn_of_unused_dressing(mk_job *job, const mk_load_options *options)
     warn_if_idle(job, options->match != MK_MATCH_AUTO && !pairs, "--match", unpaired);
     warn_if_idle(job, options->bone_map && !pairs, "--bone-map", unpaired);
     warn_if_idle(job, options->write_bone_map && !pairs, "--write-bone-map", unpaired);
+    for (uint32_t i = 0; i < options->addition_count; i++)
+        warn_if_idle(job, options->additions[i].carried_by_count > 0 && !options->awaits_variants,
+                     "--carried-by", "without bake's --variant or --character");
 }
 
 void mk_warn_of_idle_options(mk_job *job, const mk_scene *scene, const mk_load_options *options)

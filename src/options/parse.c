@@ -236,22 +236,36 @@ bool mk_parse_range(const mk_assignment *a)
     return range.name && append_to_field(a, &range, sizeof range);
 }
 
-bool mk_parse_variant(const mk_assignment *a)
+static bool add_variant(const mk_assignment *a, bool has_body)
 {
     const char *equals = strchr(a->text, '=');
-    if (!equals || equals == a->text)
-        return expected(a, "NAME=FILE,..., such as ranger=cloak.glb,boots.glb");
+    if (!equals || equals == a->text || (has_body && !equals[1 + strspn(equals + 1, ",")]))
+        return expected(a, has_body ? "NAME=FILE,..., such as orc=orc.glb,helmet.glb"
+                                    : "NAME=FILE,..., such as ranger=cloak.glb,boots.glb");
     mk_bake_variant variant = {.size = sizeof variant,
                                .name = mk_format(a->job, a->pool, "%.*s", (int)(equals - a->text), a->text)};
     for (const char *rest = equals + 1; *(rest += strspn(rest, ",")); rest += strcspn(rest, ",")) {
         const char *file = copy_path(a, rest, strcspn(rest, ","));
-        if (!file || !append(a, &variant.files, &variant.file_count, &file, sizeof file))
+        if (file && has_body && !variant.body)
+            variant.body = file;
+        else if (!file || !append(a, &variant.files, &variant.file_count, &file, sizeof file))
             return false;
     }
-    if (!variant.name || !append_to_field(a, &variant, sizeof variant))
+    mk_bake_options *bake = &a->settings->bake;
+    if (!variant.name || !append(a, &bake->variants, &bake->variant_count, &variant, sizeof variant))
         return false;
     a->settings->load.awaits_variants = true;
     return true;
+}
+
+bool mk_parse_variant(const mk_assignment *a)
+{
+    return add_variant(a, false);
+}
+
+bool mk_parse_character(const mk_assignment *a)
+{
+    return add_variant(a, true);
 }
 
 // A second would silently replace the first.

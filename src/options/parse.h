@@ -18,6 +18,7 @@ mk_option_parser mk_parse_error_budget; // 1mm or 0.1%
 mk_option_parser mk_parse_origin;
 mk_option_parser mk_parse_range;
 mk_option_parser mk_parse_variant;
+mk_option_parser mk_parse_character;
 mk_option_parser mk_parse_only_cache;
 
 // Each adds to the load's additions.

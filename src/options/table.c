@@ -65,6 +65,8 @@ static const mk_option_row addition_rows[] = {
     {KEY("grip-rotate", "X,Y,Z", "turn that prop, in degrees"),
      VECTOR(grip_degrees), FOLLOWS("attach"), RECORDED},
     {KEY("grip-scale", "F", "scale that prop"), NUMBER(grip_scale), NONZERO, FOLLOWS("attach"), RECORDED},
+    {KEY("carried-by", "GLOB", "give that prop only to the variants or characters of this name"),
+     TEXTS(carried_by, carried_by_count), FOLLOWS("attach"), RECORDED},
 };
 static const mk_option_table addition_table = TABLE(mk_addition, addition_rows);
 #undef STRUCT
@@ -152,6 +154,7 @@ static const mk_option_table range_table = TABLE(mk_bake_range, range_rows);
 static const mk_option_row variant_rows[] = {
     {TEXT(name), REQUIRED, RECORDED},
     {PATHS(files, file_count), REQUIRED, RECORDED},
+    {PATH(body), RECORDED},
 };
 static const mk_option_table variant_table = TABLE(mk_bake_variant, variant_rows);
 #undef STRUCT
@@ -208,6 +211,8 @@ static const mk_option_row bake_rows[] = {
      WHOLE_FROM(simplify, 1), RECORDED},
     {KEY("variant", "NAME=FILE,...", "a mesh that wears these files, over the same textures"),
      STRUCTS(variants, variant_count, variant_table), PARSED_BY(mk_parse_variant), RECORDED},
+    {KEY("character", "NAME=FILE,...", "a variant whose first file is a whole body, in place of the model's"),
+     REPEATS, PARSED_BY(mk_parse_character)},
 
     {KEY("sprite-mesh", "FILE", "draw each particle as a copy of this model, not as a card"),
      PATH(sprite_mesh), RECORDED},

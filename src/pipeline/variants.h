@@ -1,17 +1,17 @@
-// Variants: outfits that share one body and one set of textures. The scene wears them all at once, and each
-// variant's mesh shows some of its instances.
+// Variants: outfits and whole characters that share one skeleton and one set of textures. The scene wears
+// them all at once, and each variant's mesh shows some of its instances.
 #ifndef MK_PIPELINE_VARIANTS_H
 #define MK_PIPELINE_VARIANTS_H
 
-#include "scene/scene.h"
+#include "dress/dress.h"
 
 #include <meshkiln/bake.h>
 #include <meshkiln/io.h>
 
 // Zero if the bake has no variants.
 typedef struct mk_outfits {
-    const bool *const *instances; // for each variant, a flag for each of the scene's instances
-    uint32_t common;              // the first instances, which every variant has
+    const bool *const *instances;       // for each variant, a flag for each of the scene's instances
+    const mk_layering *const *layering; // likewise: what has yet to hide what
     bool hide_covered;
 } mk_outfits;
 

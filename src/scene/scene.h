@@ -47,8 +47,9 @@ typedef struct mk_instance {
     const uint32_t *materials;  // one for each submesh, or MK_NONE; NULL if there are none
     const float *morph_weights; // NULL: the mesh's own
     uint32_t layers;
-    uint32_t source; // which of the scene's sources it came from
-    bool added;      // worn or attached, and so no part of the body
+    uint32_t source;   // which of the scene's sources it came from
+    uint32_t addition; // which of the recipe's additions, from 1; 0 for none
+    bool added;        // worn or attached, and so no part of the body
     bool unseen; // it does not show in the default pose, nor in a clip that has no visibility track for it
     bool is_sprite_shape; // no part of the model: a bake has added it, to draw a copy at each particle
 } mk_instance;
