@@ -4,7 +4,7 @@ find_package(PkgConfig REQUIRED)
 find_package(meshoptimizer REQUIRED)
 set(meshkiln_dependencies meshoptimizer::meshoptimizer Threads::Threads)
 # OpenEXR's own CMake package complains on Debian 12 unless its Python bindings are installed too.
-foreach(package OpenEXR jansson libdeflate zlib libpng libutf8proc draco)
+foreach(package OpenEXR jansson libdeflate liblz4 zlib libpng libutf8proc draco)
   pkg_check_modules(${package} REQUIRED QUIET IMPORTED_TARGET GLOBAL ${package})
   list(APPEND meshkiln_dependencies PkgConfig::${package})
 endforeach()

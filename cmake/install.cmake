@@ -20,7 +20,7 @@ string(REGEX REPLACE "/$" "" pc_to_prefix ${pc_to_prefix})
 set(private_libraries ${OpenEXR_LIBRARIES})
 list(FILTER private_libraries INCLUDE REGEX "OpenEXRCore")
 list(APPEND private_libraries meshoptimizer ${jansson_LIBRARIES} ${libdeflate_LIBRARIES} ${libpng_LIBRARIES}
-     ${zlib_LIBRARIES} ${libutf8proc_LIBRARIES} ${draco_LIBRARIES} stdc++ pthread)
+     ${liblz4_LIBRARIES} ${zlib_LIBRARIES} ${libutf8proc_LIBRARIES} ${draco_LIBRARIES} stdc++ pthread)
 list(TRANSFORM private_libraries PREPEND -l)
 list(JOIN private_libraries " " private_libraries)
 configure_file(cmake/meshkiln.pc.in meshkiln.pc @ONLY)

@@ -35,7 +35,7 @@ PLATFORM_FILES = ("src/platform/", "cli/platform")
 PORTABLE_HEADER = re.compile(
     r"(assert|ctype|float|inttypes|limits|math|setjmp|std(align|arg|atomic|bool|def|int|io|lib)|string)\.h"
     r"|(arm_neon|[ei]mmintrin|wasm_simd128)\.h"
-    r"|(jansson|libdeflate|meshoptimizer|openexr|png|utf8proc|zlib)\.h|(draco|meshkiln|stb)/.*"
+    r"|(jansson|libdeflate|lz4|meshoptimizer|openexr|png|utf8proc|zlib)\.h|(draco|meshkiln|stb)/.*"
     r"|\w+"  # C++'s own
 )
 ANGLED_INCLUDE = re.compile(r"^\s*#\s*include\s*<([^>]+)>", re.MULTILINE)
