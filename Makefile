@@ -54,8 +54,8 @@ test-asan:
 
 test-tsan:
 	@scripts/install-dependencies build test sanitize
-	$(call build,build/tsan,$(CLANG) -DMESHKILN_SANITIZE=thread,threads_test)
-	$(ctest) build/tsan -R threads_test
+	$(call build,build/tsan,$(CLANG) -DMESHKILN_SANITIZE=thread,threads_test project_test)
+	$(ctest) build/tsan -R 'threads_test|project_test'
 
 fuzz:
 	@scripts/install-dependencies build test sanitize

@@ -16,8 +16,9 @@ static shelf models;
 static mk_scene *puppet; // as loaded from the shelf
 
 static const char *const formats[] = {"a.glb", "a.gltf", "a.fbx", "a.x", "a.obj"};
-static const mk_bake_variant outfits[] = {{sizeof *outfits, "Bare", NULL, 0},
-                                          {sizeof *outfits, "Clad", (const char *const[]){"coat.glb"}, 1}};
+static const mk_bake_variant outfits[] = {
+    {sizeof *outfits, "Other", NULL, 0, "coat.glb"},
+    {sizeof *outfits, "Clad", (const char *const[]){"coat.glb"}, 1, NULL}};
 static const mk_bake_options bakes[] = {
     {.name = "vertex", .tangents = true, .precision = MK_PRECISION_8BIT, .smooth_normals = true},
     {.name = "bone", .mode = MK_MODE_BONE, .compression = MK_COMPRESS_SMALL, .target = MK_TARGET_THREE},
