@@ -11,6 +11,7 @@ from pathlib import Path
 from cloth import write_cloth
 from measure import Command, Failed, Run, Table, best_of_each, duration, megabytes, run_once
 from release import FIRST_RELEASE, build_release
+from rings import write_rings
 from rubble import write_rubble
 
 HERE = Path(__file__).resolve().parent
@@ -230,6 +231,13 @@ class Bench:
         name = f"{bricks.name}, `--join-clips Fall --max-error 5mm`: textures"
         self.table.row([name, megabytes(size), "", megabytes(size), "< 3 MB"], size < 3e6)
 
+    def levels(self) -> None:
+        models = [write_rings(self.scratch, count) for count in (1000, 5000)]
+        commands = [self.bake(model, "--lods", "3", "--mode", "bone", "--no-preview") for model in models]
+        few, many = (run.cpu_seconds for run in best_of_each(commands, self.out, 3))
+        name = "5,000 rigid pieces (generated), `--lods 3`: CPU time"
+        self.table.at_most(name, duration(many), f"1,000 pieces: {duration(few)}", many / few, 6)
+
     def against_first_release(self, old: Path, model: Path, flags: Command, budget: str, rounds: int) -> None:
         command = self.bake(model, *flags, "--no-preview", "--json", "--max-error", budget)
         ours, theirs = best_of_each([command, [old, *command[1:]]], self.out, rounds)
@@ -268,6 +276,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.budgets,
     Bench.three,
     Bench.pieces,
+    Bench.levels,
     Bench.search,
 ]
 

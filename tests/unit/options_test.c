@@ -188,7 +188,7 @@ static uint32_t digest_variant_bake(const mk_scene *scene, const char *coat)
 {
     mk_error error;
     mk_files *files = NULL;
-    mk_bake_variant variant = {sizeof variant, "Clad", &coat, 1};
+    mk_bake_variant variant = {.size = sizeof variant, .name = "Clad", .files = &coat, .file_count = 1};
     mk_bake_options options = {
         .size = sizeof options, .variants = &variant, .variant_count = 1, .no_preview = true};
     assert_ok(mk_bake_memory(NULL, scene, &options, &files, NULL, &error), &error);
