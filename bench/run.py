@@ -187,6 +187,43 @@ class Bench:
         cells = f"{awake:.1f} ms", f"{FIRST_RELEASE}: {released:.1f} ms"
         self.table.at_most("the same without `shaderTime`: time", *cells, awake / released, 1.2)
 
+    def godot(self) -> None:
+        name = "Godot, 10,000 untouched members: script time a frame"
+        old = build_release(FIRST_RELEASE, self.build)
+        if not old:
+            self.table.skip(name, f"commit {FIRST_RELEASE} is not in this checkout's history")
+            return
+        project = self.scratch / "godot"
+        project.mkdir()
+        (project / "project.godot").write_text("config_version=5\n")
+        model = shutil.copy(self.generated(FOX_SIZE), project / "model.glb")
+        for program, kit in ((self.program, "current"), (old, "released")):
+            flags: Command = ["--target", "godot", "--lods", "1", "--name", kit, "-o", project / kit]
+            run_once([program, "bake", model, *flags], self.out)
+        godot = run_once([HERE.parent / "scripts/unpack-godot"], self.out).output.strip()
+        start: Command = [godot, "--headless", "--no-header", "--path", project]
+        run_once([*start, "--import"], self.out)
+        times = json.loads(self.best([*start, "--fixed-fps", "60", "-s", HERE / "godot_crowd.gd"], 1).output)
+        for label, ours, rival, theirs, goal in (
+            (name, times["current"], FIRST_RELEASE, times["released"], 20),
+            (
+                "the same, the camera moving",
+                times["current_flying"],
+                FIRST_RELEASE,
+                times["released_flying"],
+                20,
+            ),
+            ("the same, against Godot's own", times["current"], "skinned meshes", times["skinned"], 20),
+            (
+                "the same, a script moving all",
+                times["current_moved"],
+                FIRST_RELEASE,
+                times["released_moved"],
+                1,
+            ),
+        ):
+            self.table.at_least(label, f"{ours:.2f} ms", f"{rival}: {theirs:.1f} ms", theirs / ours, goal)
+
     def within_budget(self, model: Path, flags: Command, budget: str, goal: float) -> None:
         plain = self.best(self.bake(model, *flags, "--no-preview", "--json"), 1)
         found = self.best(self.bake(model, *flags, "--no-preview", "--json", "--max-error", budget), 1)
@@ -275,6 +312,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.webassembly,
     Bench.budgets,
     Bench.three,
+    Bench.godot,
     Bench.pieces,
     Bench.levels,
     Bench.search,

@@ -1,116 +1,89 @@
+@tool
 extends RefCounted
-## One character of a crowd: where it is, its clip, and the clip that it is fading from.
+## One character: where it is, how it looks, its clip, and the clip that it is fading from. Names that start with
+## an underscore are shared with the kit's other scripts, and are not for games.
 
+## A clip that plays once has reached its end.
+signal finished
 
-## Scales, rotates, then translates. A Transform3D would not do for mixing: it turns by slerp, unlike the
-## shader, and cannot be taken apart where a scale is zero.
-class Placement:
-	var position := Vector3.ZERO
-	var rotation := Quaternion.IDENTITY
-	var scale := Vector3.ONE
-
-	static func at(track: Dictionary, frame: int) -> Placement:
-		var key := Placement.new()
-		key.position = _vector(track.translation, frame)
-		if track.has("rotation"):
-			var r: Array = track.rotation.slice(4 * frame, 4 * frame + 4)
-			key.rotation = Quaternion(r[0], r[1], r[2], r[3]).normalized()
-		if track.has("scale"):
-			key.scale = _vector(track.scale, frame)
-		return key
-
-	static func of_rigid(rigid: Transform3D) -> Placement:
-		var result := Placement.new()
-		result.position = rigid.origin
-		result.rotation = rigid.basis.get_rotation_quaternion()
-		return result
-
-	static func _vector(values: Array, index: int) -> Vector3:
-		return Vector3(values[3 * index], values[3 * index + 1], values[3 * index + 2])
-
-	func mix(other: Placement, share: float) -> Placement:
-		var towards := -share if rotation.dot(other.rotation) < 0.0 else share
-		position = position.lerp(other.position, share)
-		rotation = (rotation * (1.0 - share) + other.rotation * towards).normalized()
-		scale = scale.lerp(other.scale, share)
-		return self
-
-	func to_transform() -> Transform3D:
-		return Transform3D(Basis(rotation) * Basis.from_scale(scale), position)
-
-
-## A place in one clip, which is an entry of the manifest's "clips".
-class Playhead:
-	var clip: Dictionary
-	var time := 0.0
-	var speed := 1.0
-	var loop := false
-
-	## Frame a, frame b and the share of b, as the shader takes them.
-	func cursor() -> Vector3:
-		return _frames_at(time) + Vector3(clip.first_frame, clip.first_frame, 0.0)
-
-	func sample(track: Dictionary, seconds: float) -> Transform3D:
-		return placement(track, seconds).to_transform()
-
-	func placement(track: Dictionary, seconds: float) -> Placement:
-		var at := _frames_at(seconds)
-		return Placement.at(track, int(at.x)).mix(Placement.at(track, int(at.y)), at.z)
-
-	## Returns the root motion on the way, in the space where it began.
-	func advance(seconds: float) -> Transform3D:
-		if time < 0.0 or time > clip.duration:
-			_seek(time)  # a script has set it outside the clip, which is no travel
-		var before := time
-		var laps := _seek(before + seconds * speed)
-		if not clip.has("root_motion"):
-			return Transform3D.IDENTITY
-
-		var root: Dictionary = clip.root_motion
-		var travel := sample(root, before).inverse()
-		if laps != 0:
-			var last := Placement.at(root, int(clip.frame_count) - 1).to_transform()
-			var lap := last * Placement.at(root, 0).to_transform().inverse()
-			for _i in absi(laps):
-				travel *= lap if laps > 0 else lap.inverse()
-		return travel * sample(root, time)
-
-	## Returns how many times the time wrapped. The duration itself is the last frame, even in a loop.
-	func _seek(seconds: float) -> int:
-		var duration: float = clip.duration
-		var laps := floori(seconds / duration) if loop and duration > 0.0 and seconds != duration else 0
-		time = clampf(seconds - laps * duration, 0.0, duration)
-		return laps
-
-	func _frames_at(seconds: float) -> Vector3:
-		var duration: float = clip.duration
-		var last := int(clip.frame_count) - 1
-		var x := clampf(seconds / duration, 0.0, 1.0) * last if duration > 0.0 else 0.0
-		var frame := mini(int(x), maxi(last - 1, 0))
-		var blend := x - frame
-		for step in clip.steps:
-			if int(step.frame) == frame:
-				blend = 0.0 if seconds < step.time else 1.0
-		return Vector3(frame, mini(frame + 1, last), blend)
-
+const Playhead := preload("__ID___playhead.gd")
+const Placement := Playhead.Placement
+## What the stage has yet to send to the GPU. With any of them, the member is on its list.
+enum { PLACE = 1, RECORD = 2, LISTED = 4 }
 
 ## In the crowd's own space.
-var transform := Transform3D.IDENTITY
+var transform := Transform3D.IDENTITY:
+	set(value):
+		if _stage and _stage.interpolates:
+			_start_sliding()
+		transform = value
+		_touch(PLACE)
 ## An outfit, by its place in the manifest.
-var variant := 0
+var variant := 0:
+	set(value):
+		variant = value
+		_touch(PLACE)
+## Multiplies the colour of the materials that the bake tints. Its own alpha is not used.
+var tint := Color.WHITE:
+	set(value):
+		tint = value
+		_touch()
+## Fades the whole character. Opaque materials are dithered.
+var opacity := 1.0:
+	set(value):
+		opacity = value
+		_touch()
+## For a shader of your own.
+var custom := Vector4.ZERO:
+	set(value):
+		custom = value
+		_touch()
 ## Set its time, speed and loop at will.
-var current := Playhead.new()
-var fading: Playhead = current
+var current: Playhead:
+	set(value):
+		current = value
+		current._follow(_clock, _touch)
+		_touch()
+var fading: Playhead:
+	set(value):
+		fading = value
+		fading._follow(_clock, _touch)
+		_touch()
 ## The share of the clip that is fading out.
-var fade := 0.0
+var fade: float:
+	get:
+		return _fade_after(0.0)
+	set(value):
+		_fade = value
+		_fade_since = _clock.now
+		_touch()
 
-var _fade_seconds := 0.0
 var _manifest: Dictionary
+var _clock := Playhead.Clock.new()
+var _fade := 0.0
+var _fade_since := 0.0
+var _fade_per_second := 0.0
+
+var _stage: RefCounted
+var _changes := 0
+var _roll_call := 0
+var _record := 0
+var _batch: RefCounted
+var _instance := 0
+var _drawn := Transform3D.IDENTITY
+var _alarm := -1
+var _has_announced := false
+
+# With physics interpolation: the last tick that moved it, and from where.
+var _tick := -1
+var _slides := false
+var _slides_from := Transform3D.IDENTITY
 
 
 func _init(manifest: Dictionary) -> void:
 	_manifest = manifest
-	play_index(0)
+	current = _playhead(0, 1.0)
+	fading = current
 
 
 ## Starts a clip. It loops if the bake says so; set current.loop afterwards to differ.
@@ -123,26 +96,20 @@ func play(clip_name: String, fade_seconds := 0.0) -> void:
 
 
 func play_index(index: int, fade_seconds := 0.0) -> void:
-	var speed := current.speed
 	# The shader blends two clips, so a fade that is cut short leaves from the one that shows more.
 	if fade <= 0.5:
 		fading = current
 	fade = 1.0 if fade_seconds > 0.0 else 0.0
-	_fade_seconds = fade_seconds
-	current = Playhead.new()
-	current.clip = _manifest.clips[index]
-	current.loop = current.clip.loop
-	current.speed = speed
-	current.time = current.clip.duration if current.speed < 0.0 else 0.0
+	_fade_per_second = 1.0 / maxf(fade_seconds, 1e-6)
+	current = _playhead(index, current.speed)
+	_has_announced = false
 
 
 func is_finished() -> bool:
-	if current.loop:
-		return false
-	return current.time <= 0.0 if current.speed < 0.0 else current.time >= current.clip.duration
+	return current.is_finished()
 
 
-## Where a socket is, in the crowd's own space.
+## Where a socket is drawn, in the crowd's own space.
 func socket(socket_name: String) -> Transform3D:
 	var index: int = _manifest.get("sockets", []).find(socket_name)
 	if index < 0:
@@ -151,14 +118,85 @@ func socket(socket_name: String) -> Transform3D:
 	var at := current.placement(current.clip.sockets[index], current.time)
 	if fade > 0.0:
 		at.mix(fading.placement(fading.clip.sockets[index], fading.time), fade)
-	return transform * at.to_transform()
+	return _interpolated() * at.to_transform()
 
 
-## The crowd calls this once a frame. Returns the root motion, in the character's own space.
+## Skips ahead of the crowd's clock. Returns the root motion, in the character's own space.
 func advance(seconds: float) -> Transform3D:
 	var travel := current.advance(seconds)
 	if fade > 0.0:
-		fade = clampf(fade - seconds / _fade_seconds, 0.0, 1.0)
-		var other := Placement.of_rigid(fading.advance(seconds))
-		travel = Placement.of_rigid(travel).mix(other, fade).to_transform()
+		fade = _fade_after(seconds)
+		travel = _mixed(travel, fading.advance(seconds), fade)
 	return travel
+
+
+## Call it after a teleport, as for a node.
+func reset_physics_interpolation() -> void:
+	_tick = Engine.get_physics_frames()
+	_slides = false
+
+
+func _playhead(index: int, speed: float) -> Playhead:
+	var playhead := Playhead.new()
+	playhead.clip = _manifest.clips[index]
+	playhead.loop = playhead.clip.loop
+	playhead.speed = speed
+	playhead.time = playhead.clip.duration if speed < 0.0 else 0.0
+	return playhead
+
+
+func _touch(change: int = RECORD) -> void:
+	if _changes == 0 and _stage:
+		_stage.note(self)
+	_changes |= change
+
+
+func _join(stage: RefCounted, clock: Playhead.Clock) -> void:
+	_fade = fade
+	_stage = stage
+	_clock = clock
+	_fade_since = clock.now
+	current._follow(clock, _touch)
+	fading._follow(clock, _touch)
+	reset_physics_interpolation()
+	_changes = 0
+	_touch(PLACE | RECORD)
+
+
+func _fade_after(seconds: float) -> float:
+	return clampf(_fade - (_clock.now - _fade_since + seconds) * _fade_per_second, 0.0, 1.0)
+
+
+func _mixed(travel: Transform3D, other: Transform3D, share: float) -> Transform3D:
+	return Placement.of_rigid(travel).mix(Placement.of_rigid(other), share).to_transform()
+
+
+## Applies the root motion of the seconds that the clock is about to pass.
+func _walk(seconds: float) -> void:
+	var travel := current._travel(seconds)
+	if fade > 0.0:
+		travel = _mixed(travel, fading._travel(seconds), _fade_after(seconds))
+	var slides := _slides
+	transform *= travel
+	_slides_from *= travel
+	_slides = slides
+
+
+func _start_sliding() -> void:
+	if not Engine.is_in_physics_frame():
+		_slides = false
+	elif _tick != Engine.get_physics_frames():
+		_tick = Engine.get_physics_frames()
+		# A basis with no volume cannot be taken apart.
+		_slides = transform.basis.determinant() != 0.0
+		_slides_from = transform
+
+
+func _is_sliding() -> bool:
+	return _slides and _tick == Engine.get_physics_frames() and transform.basis.determinant() != 0.0
+
+
+func _interpolated() -> Transform3D:
+	if _slides and _is_sliding() and not Engine.is_in_physics_frame():
+		return _slides_from.interpolate_with(transform, Engine.get_physics_interpolation_fraction())
+	return transform

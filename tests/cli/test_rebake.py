@@ -119,17 +119,17 @@ def test_a_cocos_prefab_keeps_its_edits(bake, out):
 
 def test_an_edited_shader_stays_until_the_bake_needs_another(bake, out):
     bake("godot")
-    mine = edit(out / "m.gdshader", "shader_type", "// mine\nshader_type")
+    mine = edit(out / "m.gdshaderinc", "// Plays", "// mine\n// Plays")
     assert bake("godot") == []
-    assert (out / "m.gdshader").read_bytes() == mine
+    assert (out / "m.gdshaderinc").read_bytes() == mine
     assert bake("godot", "--no-normals") == ["file-backed-up"]
-    assert backups(out) == {"m.gdshader.~1~": mine}
-    assert "// mine" not in (out / "m.gdshader").read_text()
+    assert backups(out) == {"m.gdshaderinc.~1~": mine}
+    assert "// mine" not in (out / "m.gdshaderinc").read_text()
 
 
 def test_other_line_ends_are_no_edit(bake, out):
     bake("godot")
-    for name in ("m.gdshader", "m.bake.json"):
+    for name in ("m.gdshaderinc", "m.bake.json"):
         (out / name).write_bytes((out / name).read_bytes().replace(b"\n", b"\r\n"))
     assert bake("godot", "--no-normals") == []
 
@@ -187,10 +187,10 @@ def test_a_bake_with_no_record_is_backed_up_where_it_differs(bake, out):
     del manifest["written"], manifest["checksum"]
     (out / "m.bake.json").write_text(json.dumps(manifest))
     (out / "m.glb").write_text("mine")
-    shader = (out / "m.gdshader").read_bytes()
+    shader = (out / "m.gdshaderinc").read_bytes()
     settings = edit(out / "m.glb.import", "[params]", 'uid="uid://abc"\n[params]')
     bake("godot", "--no-normals", by=2)
-    assert {"m.glb.~1~": b"mine", "m.gdshader.~1~": shader}.items() <= backups(out).items()
+    assert {"m.glb.~1~": b"mine", "m.gdshaderinc.~1~": shader}.items() <= backups(out).items()
     assert not [name for name in backups(out) if ".exr" in name or ".png" in name]
     assert (out / "m.glb.import").read_bytes() == settings
 

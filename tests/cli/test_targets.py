@@ -221,14 +221,17 @@ def test_godot_has_settings_for_every_file(meshkiln, tmp_path):
     bake(meshkiln, dressed(tmp_path / "A.gltf"), "godot", "--lods", 1, "--mode", "bone")
     files = contents(tmp_path / "out")
     for name in files:
-        if name.endswith((".exr", ".png")):
+        if name == "A.Cloth.png":
+            assert b"mipmaps/generate=true" in files[f"{name}.import"]
+        elif name.endswith((".exr", ".png")):
             assert {b"compress/mode=0", b"detect_3d/compress_to=0"} <= set(files[f"{name}.import"].split())
         if name.endswith(".glb"):
             assert b"meshes/force_disable_compression=true" in files[f"{name}.import"]
-    named = re.findall(r'(?:path=|preload\()"(.*?)"', (files["A.tscn"] + files["A_crowd.gd"]).decode())
-    assert {"A_member.gd", "A.gdshader", "A.skin.png"} <= set(named) <= set(files)
+    listed = set(re.findall(r'path="(.*?)"', files["A.tscn"].decode()))
+    needed = (".gd", ".gdshader", ".gdshaderinc", ".glb", ".exr", ".skin.png", ".godot.json")
+    assert {name for name in files if name.endswith(needed)} <= listed <= set(files)
     copied = re.findall(
-        r'"(\w+)"', re.search(r"const COPIED.*?= \[(.*?)]", files["A_crowd.gd"].decode(), re.S)[1]
+        r'"(\w+)"', re.search(r"const COPIED.*?= \[(.*?)]", files["A_bake.gd"].decode(), re.S)[1]
     )
     assert set(copied) <= set(re.findall(r"uniform \w+ (\w+)", files["A.gdshader"].decode()))
 

@@ -1,5 +1,6 @@
 """Effects, drawn in Godot by the kit and from the CPU decoder's corners."""
 
+import functools
 import json
 import subprocess
 
@@ -7,7 +8,7 @@ import effect_files
 import numpy as np
 import pytest
 from bakes import sliding_triangle
-from godot_project import RENDERERS
+from godot_project import RENDERERS, Project
 
 TURN = 0.4  # of the character, about Y
 TIMES = [0.2, 0.45, 0.75, 0.9]
@@ -18,6 +19,12 @@ MADE = {
 }
 # With shares of the clip.
 REAL = {"fluid_splash": [0.31, 0.7], "sparks": [0.31, 0.7], "wall_flattened": [0.31, 0.7]}
+# Each bake has shaders of its own, which are slow to compile for Forward+.
+ONLY_IN_COMPATIBILITY = ["bones", "copies"]
+
+
+def is_drawn(name, renderer):
+    return renderer == "gl_compatibility" or name not in ONLY_IN_COMPATIBILITY
 
 
 def face_the_camera(corners, back):
@@ -52,8 +59,8 @@ def plan_shots(project, build, name, path, shares):
 
 
 @pytest.fixture(scope="module")
-def project(empty_project, build, corpus):
-    project, plans = empty_project, []
+def project(tmp_path_factory, build, corpus):
+    project, plans = Project(tmp_path_factory.mktemp("effects"), build, ["studio.gd", "effects.gd"]), []
     shard = sliding_triangle(project.out / "shard.gltf")
     for name, (parts, flags) in MADE.items():
         model = effect_files.save(
@@ -64,20 +71,26 @@ def project(empty_project, build, corpus):
     for name, shares in REAL.items() if corpus.exists() else []:
         manifest = project.bake(name, corpus / f"abc/made/{name}.abc")
         plans.append(plan_shots(project, build, name, manifest, shares))
-    (project.out / "shots.json").write_text(json.dumps(plans))
+    for renderer in RENDERERS:
+        chosen = [plan for plan in plans if is_drawn(plan["name"], renderer)]
+        (project.out / f"{renderer}.json").write_text(json.dumps(chosen))
     project.import_files()
     return project
 
 
-@pytest.fixture(scope="module", params=RENDERERS)
-def drawn(project, request):
-    return project.play("effects.gd", request.param)
+@pytest.fixture(scope="module")
+def draw(project):
+    return functools.cache(lambda renderer: project.play("effects.gd", renderer))
 
 
-@pytest.mark.parametrize("name", [*MADE, *REAL])
-def test_an_effect_looks_as_the_decoder_has_it(drawn, corpus, name):
+CASES = [(renderer, name) for renderer in RENDERERS for name in [*MADE, *REAL] if is_drawn(name, renderer)]
+
+
+@pytest.mark.parametrize(("renderer", "name"), CASES)
+def test_an_effect_looks_as_the_decoder_has_it(draw, corpus, renderer, name):
     if name in REAL and not corpus.exists():
         pytest.skip("there is no corpus")
+    drawn = draw(renderer)
     for number in range(len(REAL.get(name, TIMES))):
         drawn.assert_alike(f"{name}{number}", f"{name}{number}_decoded")
     assert drawn.differing(f"{name}0", f"{name}1") > 100

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -24,28 +25,30 @@ lights_and_shadows/positional_shadow/atlas_size=512
 
 def run(*command):
     """Godot reports a fault in a script or a shader, but exits with 0."""
-    done = subprocess.run(["timeout", "600", *command], capture_output=True, text=True)
-    assert done.returncode == 0 and "ERROR" not in done.stderr, done.stdout[-3000:] + done.stderr[:6000]
+    done = subprocess.run(["timeout", "600", *map(str, command)], capture_output=True, text=True)
+    assert done.returncode == 0 and "ERROR" not in done.stderr, done.stdout[-1000:] + done.stderr[:6000]
     return done
 
 
 class Project:
-    """It starts with the scripts of tests/godot/scripts."""
-
-    def __init__(self, folder, meshkiln):
-        self.folder, self.meshkiln = folder, meshkiln
+    def __init__(self, folder, build, scripts=None):
+        """`scripts` are the files to take from tests/godot/scripts, by default all."""
+        self.folder, self.meshkiln = folder, build / "meshkiln"
         self.godot = Path(subprocess.check_output(ROOT / "scripts/unpack-godot", text=True).strip())
         self.headless = [self.godot, "--headless", "--path", folder]
         self.out = folder / "out"
         self.out.mkdir()
         (self.out / ".gdignore").touch()
-        (folder / "project.godot").write_text(SETTINGS)
-        shutil.copytree(ROOT / "tests/godot/scripts", folder, dirs_exist_ok=True)
+        main = '[application]\nrun/main_scene="res://game.tscn"\n' if scripts is None else ""
+        (folder / "project.godot").write_text(SETTINGS + main)
+        for path in (ROOT / "tests/godot/scripts").iterdir():
+            if scripts is None or path.name in scripts:
+                shutil.copy(path, folder)
 
     def bake(self, name, model, *flags):
         """Into res://NAME/. Returns the manifest's path."""
         words = ["-o", self.folder / name, "--name", name, "--target", "godot", "--no-preview"]
-        self.meshkiln("bake", model, *words, *flags)
+        run(self.meshkiln, "bake", model, *words, *flags)
         return self.folder / name / f"{name}.bake.json"
 
     def import_files(self):
@@ -69,7 +72,10 @@ def on_screen(*program, renderer):
 class Results:
     def __init__(self, folder):
         self.folder = folder
-        self.notes = json.loads((folder / "notes.json").read_text())
+
+    @cached_property
+    def notes(self):
+        return json.loads((self.folder / "notes.json").read_text())
 
     def picture(self, name):
         return np.array(Image.open(self.folder / f"{name}.png").convert("RGB")).astype(int)

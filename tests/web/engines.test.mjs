@@ -109,10 +109,10 @@ function sleeperAt(manifest, [clip, time]) {
 /** One draw of every vertex at every moment. */
 async function runShader(name, shader, manifest, vertices, moments = MOMENTS) {
     const encode = (moment) => (shader.keepsTime ? [...moment, 0] : cursorAt(manifest, moment));
-    const states = moments.map(({ now, other = now, fade = 0 }, i) => ({
+    const states = moments.map(({ now, other = now, fade = 0 }) => ({
         cursor: [...encode(now), fade],
         other: [...encode(other), 0],
-        before: shader.cursorTexture ? [i % 2, i >> 1, 0, 0] : [...encode(moments === MOMENTS ? BEFORE : now), 0],
+        before: [...encode(moments === MOMENTS ? BEFORE : now), 0],
         ...(shader.asleep && !fade && sleeperAt(manifest, now)),
     }));
     const rows = states.flatMap((state) => vertices.map((vertex) => ({ ...state, ...vertex })));
@@ -121,10 +121,6 @@ async function runShader(name, shader, manifest, vertices, moments = MOMENTS) {
     for (const [sampler, files] of Object.entries(shader.textures)) {
         const urls = files.map((file) => `/scratch/${name}/${file}`);
         textures[sampler] = urls.length > 1 ? { urls } : { url: urls[0], bottomUp: shader.bottomUp };
-    }
-    if (shader.cursorTexture) {
-        const texels = [...states, states[0]].flatMap(({ cursor, other }) => [...cursor, ...other]);
-        textures[shader.cursorTexture] = { width: 4, height: 3, texels };
     }
     const outputs = { p: 3, n: 3, t: 3, ...(shader.previous && { previous: 3 }) };
     const job = { source: shader.source, attributes: Object.fromEntries(Object.keys(rows[0]).map(column)), textures, outputs };

@@ -1,10 +1,11 @@
 extends "studio.gd"
-## Draws each shot of out/shots.json twice: by the kit, and from the CPU decoder's corners with Godot's own materials.
+## Draws each shot of out/RENDERER.json twice: by the kit, and from the CPU decoder's corners with Godot's own materials.
 
 
 func run() -> void:
 	await shoot("empty")
-	for bake in JSON.parse_string(FileAccess.get_file_as_string("res://out/shots.json")):
+	var plans := "res://out/%s.json" % RenderingServer.get_current_rendering_method()
+	for bake in JSON.parse_string(FileAccess.get_file_as_string(plans)):
 		camera.look_at_from_position(_vector(bake.eye), _vector(bake.target))
 		var crowd := add_crowd(bake.name)
 		var model := add("res://%s/%s.glb" % [bake.name, bake.name])
@@ -26,6 +27,7 @@ func run() -> void:
 func _decoded(imported: Mesh, corners: PackedFloat32Array) -> ArrayMesh:
 	var mesh := ArrayMesh.new()
 	var first := 0
+	var in_srgb := RenderingServer.get_current_rendering_method() == "gl_compatibility"
 	for surface in imported.get_surface_count():
 		var tool := SurfaceTool.new()
 		tool.begin(Mesh.PRIMITIVE_TRIANGLES)
@@ -34,7 +36,8 @@ func _decoded(imported: Mesh, corners: PackedFloat32Array) -> ArrayMesh:
 			var at: int = 12 * (first + i + [0, 1, -1][i % 3])  # Godot winds clockwise
 			var values := Array(corners.slice(at, at + 12))
 			tool.set_normal(_vector(values.slice(3)))
-			tool.set_color(Color(values[6], values[7], values[8], values[9]))
+			var color := Color(values[6], values[7], values[8], values[9])
+			tool.set_color(color.linear_to_srgb() if in_srgb else color)
 			tool.set_uv(Vector2(values[10], values[11]))
 			tool.add_vertex(_vector(values))
 		first += count

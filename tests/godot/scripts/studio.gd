@@ -14,9 +14,10 @@ func _initialize() -> void:
 	camera.environment.background_mode = Environment.BG_COLOR
 	camera.environment.background_color = Color(0.1, 0.1, 0.2)
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
-	camera.environment.ambient_light_color = Color(0.4, 0.4, 0.4)
+	camera.environment.ambient_light_color = Color(0.3, 0.3, 0.3)
 	camera.fov = 40.0
 	sun.rotation_degrees = Vector3(-45.0, -30.0, 0.0)
+	sun.light_energy = 0.5
 	root.add_child(camera)
 	root.add_child(sun)
 	await run()
@@ -54,3 +55,12 @@ func shoot(picture: String) -> void:
 	await process_frame
 	await RenderingServer.frame_post_draw
 	root.get_texture().get_image().save_png(_out.path_join(picture + ".png"))
+
+
+func pixel_of(point: Vector3) -> Array:
+	var pixel := camera.unproject_position(point)
+	return [int(pixel.x), int(pixel.y)]
+
+
+func numbers(vector: Vector3) -> Array:
+	return [vector.x, vector.y, vector.z]

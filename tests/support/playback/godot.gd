@@ -1,7 +1,7 @@
 extends SceneTree
 ## Drives the Godot kit's member, as playback_cases.py describes.
 
-const Member := preload("res://kit/Kit_member.gd")
+const Member := preload("res://walker/walker_member.gd")
 
 
 func _initialize() -> void:

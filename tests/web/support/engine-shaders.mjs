@@ -129,35 +129,23 @@ function unreal(folder, _, shading) {
     return { source: hlslToGlsl(folder, HLSL_TYPES + source), textures, keepsTime: true };
 }
 
-/** The whole shader, less what only Godot's language has. Each moment is one member of the crowd. */
+/** The include's pose at given cursors, less what only Godot's language has. tests/godot runs the rest. */
 function godot(folder) {
-    const shader = read(folder, "figure.gdshader")
-        .replace(/^(shader_type|render_mode) .*/gm, "")
-        .replace(/^(uniform [\w ]+?) [:=].*/gm, "$1;");
+    const include = read(folder, "figure.gdshaderinc")
+        .replace(/^varying .*/gm, "")
+        .replace(/^(uniform [\w ]+?) :.*/gm, "$1;");
     const source = `${GLSL_HEAD}
-        in vec4 before;
-        vec3 VERTEX, NORMAL, TANGENT, BINORMAL, ALBEDO, EMISSION, NORMAL_MAP;
-        vec2 UV, UV2;
-        mat4 MODELVIEW_MATRIX;
-        vec4 COLOR, CUSTOM0, CUSTOM1, INSTANCE_CUSTOM;
-        float METALLIC, ROUGHNESS, AO, NORMAL_MAP_DEPTH, ALPHA, ALPHA_SCISSOR_THRESHOLD;
-        ${["NORMAL_MAP", "ALPHA", "CUT_OUT"].map((name) => `#define MESHKILN_${name}`).join("\n")}
-        ${shader}
+        ${include}
         void main() {
-            VERTEX = position, NORMAL = normal, TANGENT = tangent, INSTANCE_CUSTOM = before;
-            LOOKUP = lookup;
-            vertex();
-            p = VERTEX, n = NORMAL, t = TANGENT;
+            vec2 UV2 = lookup, uv;
+            vec4 CUSTOM0 = vec4(0, 0, lookup), color;
+            p = position, n = normal, t = tangent;
+            meshkiln_pose(meshkiln_slot(MESHKILN_LOOKUP), cursor, other.xyz, mat3(1), p, n, t, color, uv);
         }`;
     const scene = read(folder, "figure.tscn");
     const files = Object.fromEntries(pairs(scene, /path="(.*)" id="(\w+)"/g).map((pair) => pair.reverse()));
     const bound = pairs(scene, /shader_parameter\/(\w+) = ExtResource\("(\w+)"\)/g);
-    const set = JSON.parse(read(folder, "figure.bake.json")).lookup_uv;
-    return {
-        source: source.replace("LOOKUP =", `${{ 1: "UV2", 3: "CUSTOM0.zw" }[set]} =`),
-        textures: Object.fromEntries(bound.map(([name, id]) => [name, [files[id]]])),
-        cursorTexture: "meshkiln_cursors",
-    };
+    return { source, textures: Object.fromEntries(bound.map(([name, id]) => [name, [files[id]]])) };
 }
 
 /** The surface shader's vertex hook. */
