@@ -110,8 +110,8 @@ export class Playhead {
     advance(seconds: number): Placement | undefined {
         const { frame_count: frameCount, root_motion: root } = this.clip;
         this.seek(this.time); // a script may have set it outside the clip, which is no travel
-        const before = this.time;
-        const laps = (this.laps = this.seek(before + seconds * this.speed));
+        const before = this.seconds;
+        const laps = (this.laps = this.seek(before + seconds * this.rate));
         if (!root) return undefined;
 
         const travel = this.sample(root, before).invert();
@@ -124,8 +124,8 @@ export class Playhead {
     /** Returns how many times the time wrapped. The duration itself is the last frame, even in a loop. */
     seek(seconds: number): number {
         const { duration } = this.clip;
-        const laps = this.loop && duration > 0 && seconds !== duration ? Math.floor(seconds / duration) : 0;
-        this.time = Math.min(Math.max(seconds - laps * duration, 0), duration);
+        const laps = this.wraps && duration > 0 && seconds !== duration ? Math.floor(seconds / duration) : 0;
+        this.seconds = Math.min(Math.max(seconds - laps * duration, 0), duration);
         return laps;
     }
 
@@ -172,8 +172,8 @@ export class Playback {
     }
 
     get finished(): boolean {
-        const { clip, loop, speed, time } = this.current;
-        return !loop && (speed < 0 ? time <= 0 : time >= clip.duration);
+        const { current } = this;
+        return !current.loop && (current.speed < 0 ? current.time <= 0 : current.time >= current.clip.duration);
     }
 
     get cursor(): number[] {

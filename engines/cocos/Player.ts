@@ -13,12 +13,9 @@ const { ccclass, property } = _decorator;
 /** A clip that plays once has reached its end, or one that loops has started again. */
 export type PlayerEvent = "finished" | "looped";
 
-const ATTRIBUTES = ["a_meshkiln_cursor", "a_meshkiln_other", "a_meshkiln_shade", "a_meshkiln_custom"];
-/** Reading or setting one of these wakes the player. */
-const WATCHED = ["speed", "applyRootMotion", "variant", "tint", "opacity", "custom", "materials", "props"] as const;
-
 // Cocos's shaders take the square for sRGB's curve.
-const toLinear = (byte: number) => (byte / 255) ** 2;
+const shadeOf = (byte: number) => 1 - (byte * byte) / (255 * 255);
+const sameItems = <Item>(a: Item[], b: Item[]) => a.length === b.length && a.every((item, i) => item === b[i]);
 
 /** Plays the bake on one node. */
 @ccclass("__ID__Player")
@@ -28,23 +25,34 @@ export class __ID__Player extends Component {
     @property
     startTime = 0;
     @property
-    speed = 1;
-    @property
     playOnce = false;
+
+    // Reading or setting one of these wakes the player.
     @property
-    applyRootMotion = true;
+    get speed(): number { return this.wake()._speed; }
+    set speed(speed: number) { this.wake()._speed = speed; }
+    @property
+    get applyRootMotion(): boolean { return this.wake()._applyRootMotion; }
+    set applyRootMotion(apply: boolean) { this.wake()._applyRootMotion = apply; }
     @property({ step: 1, min: 0, tooltip: "An outfit, by its place in the manifest." })
-    variant = 0;
-    @property
-    tint = new Color(255, 255, 255, 255);
+    get variant(): number { return this.wake()._variant; }
+    set variant(variant: number) { this.wake()._variant = variant; }
+    @property({ type: Color })
+    get tint(): Color { return this.wake()._tint; }
+    set tint(tint: Readonly<Color>) { this.wake()._tint.set(tint); }
     @property({ slide: true, range: [0, 1, 0.01] })
-    opacity = 1;
-    @property({ tooltip: "For an effect of your own." })
-    custom = new Vec4();
+    get opacity(): number { return this.wake()._opacity; }
+    set opacity(opacity: number) { this.wake()._opacity = opacity; }
+    @property({ type: Vec4, tooltip: "For an effect of your own." })
+    get custom(): Vec4 { return this.wake()._custom; }
+    set custom(custom: Readonly<Vec4>) { this.wake()._custom.set(custom); }
     @property({ type: [Material], tooltip: "Replace the bake's by submesh. An empty place keeps the bake's." })
-    materials: (Material | null)[] = [];
+    get materials(): (Material | null)[] { return this.wake()._materials; }
+    set materials(materials: (Material | null)[]) { this.wake()._materials = materials; }
     @property({ type: [Node], tooltip: "Children of this node that follow the sockets, in the manifest's order." })
-    props: (Node | null)[] = [];
+    get props(): (Node | null)[] { return this.wake()._props; }
+    set props(props: (Node | null)[]) { this.wake()._props = props; }
+
     @property({ type: Camera, tooltip: "Chooses the level of detail; by default, the scene's first." })
     camera: Camera | null = null;
     @property({ tooltip: "A coarser mesh is drawn once its error is below this share of its distance." })
@@ -61,13 +69,31 @@ export class __ID__Player extends Component {
 
     playback!: Playback;
 
+    // Scenes hold the first four under the names of their properties.
+    @property({ formerlySerializedAs: "speed" })
+    private _speed = 1;
+    @property({ formerlySerializedAs: "applyRootMotion" })
+    private _applyRootMotion = true;
+    @property({ formerlySerializedAs: "variant" })
+    private _variant = 0;
+    @property({ type: [Node], formerlySerializedAs: "props" })
+    private _props: (Node | null)[] = [];
+    @property
+    private _tint = new Color(255, 255, 255, 255);
+    @property
+    private _opacity = 1;
+    @property
+    private _custom = new Vec4();
+    @property({ type: [Material] })
+    private _materials: (Material | null)[] = [];
+
     private bake!: Manifest;
     private variants: Variant[] = [];
     private meshRenderer!: MeshRenderer;
     private shownModel = -1;
-    private shownVariant = 0;
     private shownMaterials: (Material | null)[] = [];
-    private attributes: number[][] = [];
+    private cursor: number[] = [];
+    private otherCursor: number[] = [];
     private used = false;
     private asleep = false;
     private readonly events = new EventTarget();
@@ -104,7 +130,6 @@ export class __ID__Player extends Component {
         this.playback.current.time += this.startTime;
         this.meshRenderer = this.node.getComponent(MeshRenderer) ?? this.node.addComponent(MeshRenderer);
         this.meshRenderer.shadowCastingMode = MeshRenderer.ShadowCastingMode.ON;
-        WATCHED.forEach((key) => this.watch(key));
     }
 
     protected start(): void {
@@ -119,22 +144,14 @@ export class __ID__Player extends Component {
         stage.remove(this.performer);
         if (this.shownModel < 0 || !this.meshRenderer.isValid) return;
         // The renderer may stay on, and must then hold its pose.
-        this.attributes.splice(0, 2, this.playback.cursor, this.playback.otherCursor);
+        this.takeCursors();
         this.upload();
     }
 
-    // Only in the running game, so that scenes and prefabs hold plain fields.
-    private watch(key: (typeof WATCHED)[number]): void {
-        let value = this[key];
-        Object.defineProperty(this, key, {
-            get: () => (this.wake(), value),
-            set: (given) => (this.wake(), (value = given)),
-        });
-    }
-
-    private wake(): void {
+    private wake(): this {
         this.used = true;
         if (this.asleep) stage.wake(this.performer);
+        return this;
     }
 
     private skip(seconds: number): void {
@@ -144,40 +161,43 @@ export class __ID__Player extends Component {
     }
 
     private step(seconds: number): void {
-        const { used, playback, tint, custom, materials } = this;
-        playback.current.speed = this.speed;
+        const { used, playback } = this;
+        playback.current.speed = this._speed;
         const travel = playback.advance(seconds);
-        const travels = travel && this.applyRootMotion;
+        const travels = travel && this._applyRootMotion;
         if (travels) {
             this.node.translate(travel.position.multiply(this.node.scale), Node.NodeSpace.LOCAL);
             this.node.rotate(travel.rotation, Node.NodeSpace.LOCAL);
         }
-        this.props.forEach((prop, socket) => {
+        this._props.forEach((prop, socket) => {
             if (!prop) return;
             const { position, rotation, scale } = playback.socket(socket);
             prop.setRTS(rotation, position, scale);
         });
-        if (materials.length !== this.shownMaterials.length || materials.some((own, i) => own !== this.shownMaterials[i])) {
-            this.shownMaterials = materials.slice();
+        if (!sameItems(this._materials, this.shownMaterials)) {
+            this.shownMaterials = this._materials.slice();
             this.shownModel = -1;
         }
-        this.shownVariant = Math.min(Math.max(Math.round(this.variant), 0), this.variants.length - 1);
-        const shade = [1 - toLinear(tint.r), 1 - toLinear(tint.g), 1 - toLinear(tint.b), 1 - this.opacity];
-        this.attributes = [playback.cursor, playback.otherCursor, shade, [custom.x, custom.y, custom.z, custom.w]];
+        this.takeCursors();
 
         const finished = playback.takeFinish();
         const looped = playback.current.laps !== 0;
-        if (!used && !travels && !playback.isFading && !this.props.some(Boolean)) this.sleep();
+        if (!used && !travels && !playback.isFading && !this._props.some(Boolean)) this.sleep();
         this.used = false;
         this.show();
         if (finished) this.events.emit("finished", this);
         if (looped) this.events.emit("looped", this);
     }
 
+    private takeCursors(): void {
+        this.cursor = this.playback.cursor;
+        this.otherCursor = this.playback.isFading ? this.playback.otherCursor : this.cursor;
+    }
+
     private sleep(): void {
         const clocked = this.playback.clocked(stage.shaderClock);
         this.asleep = stage.sleep(this.performer, this.playback.secondsToEvent(this.events.hasEventListener("looped")));
-        if (this.asleep) this.attributes.splice(0, 2, ...clocked);
+        if (this.asleep) [this.cursor, this.otherCursor] = clocked;
     }
 
     // A renderer forgets its attributes when anyone gives it a mesh or a material, so a sleeper's are set again too.
@@ -188,11 +208,15 @@ export class __ID__Player extends Component {
     }
 
     private upload(): void {
-        this.attributes.forEach((values, i) => this.meshRenderer.setInstancedAttribute(ATTRIBUTES[i], values));
+        const { meshRenderer: renderer, _tint: { r, g, b }, _custom: { x, y, z, w } } = this;
+        renderer.setInstancedAttribute("a_meshkiln_cursor", this.cursor);
+        renderer.setInstancedAttribute("a_meshkiln_other", this.otherCursor);
+        renderer.setInstancedAttribute("a_meshkiln_shade", [shadeOf(r), shadeOf(g), shadeOf(b), 1 - this._opacity]);
+        if (this.shownMaterials.length > 0) renderer.setInstancedAttribute("a_meshkiln_custom", [x, y, z, w]);
     }
 
     private chooseModel(): number {
-        const variant = this.shownVariant;
+        const variant = Math.min(Math.max(Math.round(this._variant), 0), this.variants.length - 1);
         let model = 0;
         for (let i = 0; i < variant; i++) model += 1 + (this.variants[i].lods?.length ?? 0);
         if (!this.camera) return model;

@@ -66,7 +66,8 @@ namespace Meshkiln__ID__
 
         public static Vector4 Pack(Color tint, float opacity)
         {
-            Color shown = QualitySettings.activeColorSpace == ColorSpace.Linear ? tint.linear : tint;
+            bool isWhite = tint.r == 1 && tint.g == 1 && tint.b == 1; // which saves four calls into the engine
+            Color shown = !isWhite && QualitySettings.activeColorSpace == ColorSpace.Linear ? tint.linear : tint;
             return new Vector4(shown.r, shown.g, shown.b, opacity);
         }
     }

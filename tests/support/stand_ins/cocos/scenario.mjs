@@ -22,7 +22,7 @@ function frames(count, seconds) {
 
 function printVectors(name) {
     const { x: clock, y: period } = renderer.sharedMaterials[0].getProperty("meshkiln_clock");
-    for (const key of ["cursor", "other", "custom"]) print(`${name}.${key}`, renderer.attributes[`a_meshkiln_${key}`]);
+    for (const key of ["cursor", "other", "custom"]) print(`${name}.${key}`, renderer.attributes[`a_meshkiln_${key}`] ?? []);
     print(`${name}.tint`, renderer.attributes.a_meshkiln_shade.map((value) => 1 - value));
     print(`${name}.clock`, [clock, period]);
 }
