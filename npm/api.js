@@ -70,7 +70,8 @@ export function makeApi({ compile, startWorker }) {
         try {
             return await new Promise((resolve, reject) => {
                 signal?.addEventListener("abort", () => reject(signal.reason), { signal: finished.signal });
-                worker.onerror = ({ message }) => reject(new Error(message ?? "meshkiln's worker did not start"));
+                worker.onerror = ({ message }) =>
+                    reject(new Error(message ?? "meshkiln's worker did not start"));
                 worker.onmessage = (/** @type {{ data: Reply }} */ { data }) => {
                     try {
                         if ("error" in data) reject(data.error);
@@ -92,7 +93,9 @@ export function makeApi({ compile, startWorker }) {
     async function bake(files, options, control = {}) {
         // The options are those of a project's bake, so the program checks them and turns them into flags.
         const project = { [PROJECT]: JSON.stringify({ bakes: [options] }) };
-        const plan = await run(["build", PROJECT, "--dry-run", "--json"], project, { signal: control.signal });
+        const plan = await run(["build", PROJECT, "--dry-run", "--json"], project, {
+            signal: control.signal,
+        });
         const words = documentOf(plan).bakes[0].arguments;
 
         const result = await run(["bake", "--json", "-o", FOLDER, ...words], files, control);

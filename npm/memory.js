@@ -68,7 +68,7 @@ export class MemorySystem {
 
     /**
      * The files that were not given, by path.
-     * @returns {[string, Uint8Array][]}
+     * @returns {[string, Uint8Array<ArrayBuffer>][]}
      */
     written(folder = this.#root, prefix = "") {
         return [...childrenOf(folder)].flatMap(([name, entry]) => {
@@ -162,7 +162,8 @@ export class MemorySystem {
 
     /** @type {(pathOrFile: string | number) => Status} */
     status(pathOrFile) {
-        const entry = typeof pathOrFile === "number" ? this.#entries[pathOrFile] : this.#find(namesOf(pathOrFile));
+        const entry =
+            typeof pathOrFile === "number" ? this.#entries[pathOrFile] : this.#find(namesOf(pathOrFile));
         const kind = entry.children ? "folder" : "file";
         return { kind, size: BigInt(entry.size), modified: 0n, volume: 0n, number: BigInt(entry.number) };
     }

@@ -4,9 +4,25 @@ import { launch } from "./host.js";
 import { MemorySystem } from "./memory.js";
 import start from "./wasm/memory.mjs";
 
-/** @import { Reply, Request } from "./internal.js" */
+/** @import { Reply, Request, System } from "./internal.js" */
 
 const PROGRESS_MILLISECONDS = 50;
+
+/**
+ * Runs the program on this thread, and gives its exit status.
+ * @type {(module: WebAssembly.Module, words: string[], system: System) => Promise<number>}
+ */
+export function runHere(module, words, system) {
+    return new Promise((onExit, reject) => {
+        // Emscripten calls this after onExit, or in its place if the program crashed.
+        /** @type {(status: number, error: unknown) => void} */
+        const quit = (_, error) => {
+            reject(error);
+            throw error;
+        };
+        launch(start, module, words, system, { onExit, quit }).catch(reject);
+    });
+}
 
 /**
  * @param {Request} request
@@ -23,18 +39,10 @@ export async function serve({ module, words, files }, send) {
     };
     try {
         const system = new MemorySystem(files, progress);
-        /** @type {number} */
-        const status = await new Promise((onExit, reject) => {
-            /** @type {(status: number, error: unknown) => void} */
-            const quit = (_, error) => {
-                reject(error);
-                throw error;
-            };
-            launch(start, module, words, system, { onExit, quit }).catch(reject);
-        });
+        const status = await runHere(module, words, system);
         const written = system.written();
         const [, stdout, stderr] = system.printed;
-        const buffers = written.map(([, bytes]) => /** @type {ArrayBuffer} */ (bytes.buffer));
+        const buffers = written.map(([, bytes]) => bytes.buffer);
         send({ result: { status, stdout, stderr, files: Object.fromEntries(written) } }, buffers);
     } catch (error) {
         send({ error: error instanceof Error ? error : new Error(String(error)) });

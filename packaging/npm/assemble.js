@@ -26,7 +26,9 @@ function write(name, contents) {
 function objectType({ properties, required = [] }, indent) {
     const inner = `${indent}    `;
     const lines = Object.entries(properties).map(([key, property]) => {
-        const comment = property.description ? `${inner}/** ${property.description.replaceAll("*/", "*\\/")} */\n` : "";
+        const comment = property.description
+            ? `${inner}/** ${property.description.replaceAll("*/", "*\\/")} */\n`
+            : "";
         return `${comment}${inner}"${key}"${required.includes(key) ? "" : "?"}: ${typeOf(property, inner)};\n`;
     });
     return `{\n${lines.join("")}${indent}}`;
@@ -69,5 +71,7 @@ write("options.d.ts", `export interface BakeOptions ${objectType({ ...schema, re
 for (const target of /** @type {const} */ (["three", "babylon"])) {
     const triangle = { "crowd.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n" };
     const { files } = await bake(triangle, { model: "crowd.obj", target });
-    for (const name of [`crowd.${target}.js`, `crowd.${target}.d.ts`]) write(`players/${name}`, files[name]);
+    for (const [name, bytes] of Object.entries(files)) {
+        if (name.startsWith(`crowd.${target}`)) write(`players/${name}`, bytes);
+    }
 }

@@ -15,7 +15,9 @@ HERE = Path(__file__).parent
 @pytest.mark.parametrize("script", sorted(path.name for path in HERE.glob("npm/*.test.mjs")))
 def test_from_javascript(script, demo):
     environment = {**os.environ, "MESHKILN_DEMO": str(demo)}
-    done = subprocess.run(["node", HERE / "npm" / script], env=environment, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(
+        ["node", HERE / "npm" / script], env=environment, capture_output=True, text=True, timeout=600
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -27,7 +29,17 @@ def test_npx_finds_the_command():
 
 def test_simd_and_threads_change_no_byte(meshkiln, demo, tmp_path):
     def baked(name, threads):
-        meshkiln("bake", demo / "character.glb", "--tangents", "--instructions", name, "--threads", threads, "-o", name)
+        meshkiln(
+            "bake",
+            demo / "character.glb",
+            "--tangents",
+            "--instructions",
+            name,
+            "--threads",
+            threads,
+            "-o",
+            name,
+        )
         return {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
 
     assert baked("scalar", 1) == baked("simd128", 5)
@@ -45,7 +57,10 @@ def test_a_full_pipe_loses_nothing(meshkiln):
     reading, writing = os.pipe()
     fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
     os.set_blocking(writing, False)
-    with subprocess.Popen([meshkiln.path, "help", "--schema"], stdout=writing) as process, open(reading) as pipe:
+    with (
+        subprocess.Popen([meshkiln.path, "help", "--schema"], stdout=writing) as process,
+        open(reading) as pipe,
+    ):
         os.close(writing)
         assert pipe.read() == meshkiln("help", "--schema").stdout
     assert process.returncode == 0
@@ -53,5 +68,7 @@ def test_a_full_pipe_loses_nothing(meshkiln):
 
 @pytest.mark.parametrize(("encoding", "name"), [("CP932", "左ひじ"), ("CP1251", "Рука"), ("UTF-16", "🦊")])
 def test_encodings(meshkiln, tmp_path, encoding, name):
-    (tmp_path / f"{name}.obj").write_text(f"o {name}\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", encoding=encoding)
+    (tmp_path / f"{name}.obj").write_text(
+        f"o {name}\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", encoding=encoding
+    )
     assert meshkiln.json("info", f"{name}.obj", "--text-encoding", encoding)["meshes"][0]["name"] == name

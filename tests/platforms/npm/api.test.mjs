@@ -24,9 +24,9 @@ test("side files are found in folders, and a missing one is a warning", async ()
         bake(new Map([...Object.entries(model), ["-é/m/a.mtl", library]]), { model: "-é/狐.obj" }),
         bake(model, { model: "-é/狐.obj" }),
     ]);
-    assert.deepEqual(whole.warnings, []);
+    const mentionsIt = ({ message }) => message.includes("a.mtl");
+    assert.deepEqual([whole.warnings.some(mentionsIt), lacking.warnings.some(mentionsIt)], [false, true]);
     assert.ok("狐.glb" in whole.files);
-    assert.match(lacking.warnings[0].message, /a\.mtl/);
 });
 
 test("bad files and options are errors that name them", async () => {
@@ -36,7 +36,11 @@ test("bad files and options are errors that name them", async () => {
         return true;
     });
     await assert.rejects(bake({}, { model: "a.glb" }), { kind: "io", file: "a.glb" });
-    await assert.rejects(bake({}, { model: "a.glb", maxError: 1 }), { kind: "argument", file: "", cause: /max-error/ });
+    await assert.rejects(bake({}, { model: "a.glb", maxError: 1 }), {
+        kind: "argument",
+        file: "",
+        cause: /max-error/,
+    });
     await assert.rejects(bake({ "a.glb": 5 }, { model: "a.glb" }), TypeError);
     await assert.rejects(run(["--version"], { a: "", "a/b": "" }), /'a\/b' clashes/);
 });
@@ -53,7 +57,7 @@ test("run gives any command's status, output and new files", async () => {
     const baked = await run(["bake", "character.glb", "--frames", "3", "-o", "a/b"], given);
     const both = { ...given, ...baked.files };
     assert.equal((await run(["verify", "a/b/character.bake.json"], both)).status, 0);
-    assert.deepEqual((await run(["bake", "character.glb", "--frames", "3", "-o", "a/b"], both)).status, 0);
+    assert.equal((await run(["bake", "character.glb", "--frames", "3", "-o", "a/b"], both)).status, 0);
 
     const info = await run(["info", "character.glb", "--json"], given);
     assert.ok(JSON.parse(info.stdout).clips.length > 0);

@@ -29,7 +29,9 @@ test("a page with no shared memory bakes the native bytes, cancels, and plays th
 
         const controller = new AbortController();
         const control = { signal: controller.signal, onProgress: () => controller.abort() };
-        const cancelled = await bake(given, { model: "character.glb", frames: 100000 }, control).catch((e) => e.name);
+        const cancelled = await bake(given, { model: "character.glb", frames: 100000 }, control).catch(
+            (e) => e.name,
+        );
 
         const { files, report } = await bake(given, { model: "character.glb", mode: "bone" });
         const read = async (url) => files[String(url).split("/").pop()];
@@ -44,18 +46,36 @@ test("a page with no shared memory bakes the native bytes, cancels, and plays th
         return { hashes, cancelled, shared: crossOriginIsolated, drawn: crowd.object.children.length > 0 };
     });
     const hashed = ([name, bytes]) => [name, [...createHash("sha256").update(bytes).digest()]];
-    assert.deepEqual(hashes, Object.fromEntries(Object.entries(nativeBake("character.glb --mode bone")).map(hashed)));
+    assert.deepEqual(
+        hashes,
+        Object.fromEntries(Object.entries(nativeBake("character.glb --mode bone")).map(hashed)),
+    );
     assert.deepEqual(rest, { cancelled: "AbortError", shared: false, drawn: true });
     assert.deepEqual(errors, []);
+});
+
+test("a bundler finds every player", () => {
+    for (const player of ["three", "three-webgpu", "babylon"]) {
+        const { outputFiles } = buildSync({
+            stdin: { contents: `export { loadCrowd } from "meshkiln/${player}";`, resolveDir: installed },
+            external: ["three", "@babylonjs/*"],
+            bundle: true,
+            format: "esm",
+            write: false,
+        });
+        assert.match(outputFiles[0].text, /function loadCrowd/);
+    }
 });
 
 const CALLER = `
 import { bake, MeshkilnError } from "meshkiln";
 import { loadCrowd } from "meshkiln/three";
+import { loadCrowd as loadForWebGpu } from "meshkiln/three-webgpu";
 import { loadCrowd as loadForBabylon } from "meshkiln/babylon";
 
 const { report } = await bake({}, { model: "a.glb", lods: 2, attach: [{ file: "axe.glb", bone: "Hand" }] });
 (await loadCrowd(report.manifest)).add({ clip: 0 });
+(await loadForWebGpu(report.manifest)).update(0.1);
 export const isMemory = (error: unknown) => error instanceof MeshkilnError && error.kind === "memory";
 // @ts-expect-error
 bake({}, { model: "a.glb", target: "unty" });
@@ -72,7 +92,11 @@ test("the types accept a caller and refuse its mistakes", () => {
             symlinkSync(path.join(modules, name), path.join(folder, "node_modules", name));
         }
         writeFileSync(path.join(folder, "caller.mts"), CALLER);
-        const flags = "--noEmit --strict --skipLibCheck --module nodenext --target es2022 --types three".split(" ");
-        execFileSync(path.join(modules, ".bin/tsc"), [...flags, "caller.mts"], { cwd: folder, stdio: "inherit" });
+        const flags =
+            "--noEmit --strict --skipLibCheck --module nodenext --target es2022 --types three".split(" ");
+        execFileSync(path.join(modules, ".bin/tsc"), [...flags, "caller.mts"], {
+            cwd: folder,
+            stdio: "inherit",
+        });
     });
 });

@@ -14,7 +14,10 @@ function runScript(script, cwd) {
 test("a lock excludes others until it is given up or its process ends", () => {
     inScratch((folder) => {
         const rival = () =>
-            runScript(`process.stdout.write(String((await import("${installed}/locks.js")).tryLock(".")))`, folder);
+            runScript(
+                `process.stdout.write(String((await import("${installed}/locks.js")).tryLock(".")))`,
+                folder,
+            );
         const lock = tryLock(folder);
         assert.equal(tryLock(`${folder}/.`), "held");
         assert.equal(rival(), "held");

@@ -26,7 +26,9 @@ export function inScratch(use) {
 
 export function nativeBake(flags) {
     return inScratch((folder) => {
-        const words = flags.split(" ").map((word) => (word.endsWith(".glb") ? path.join(folder, word) : word));
+        const words = flags
+            .split(" ")
+            .map((word) => (word.endsWith(".glb") ? path.join(folder, word) : word));
         meshkiln("bake", ...words, "-o", path.join(folder, "out"));
         return filesIn(path.join(folder, "out"));
     });
