@@ -9,10 +9,22 @@ import { tryLock, unlock } from "./locks.js";
 
 const LARGEST_CALL = 2 ** 30; // Node refuses to move 2 GB at once
 const KILLED_BY_SIGPIPE = 141;
+const ON_WINDOWS = process.platform === "win32";
+const SHARE_NOTHING = 0x10000000; // libuv's UV_FS_O_EXLOCK on Windows, which Node does not name
+const OPEN_FLAGS = {
+    read: fs.constants.O_RDONLY | fs.constants.O_NONBLOCK,
+    create: "wx",
+    alone: fs.constants.O_RDWR | SHARE_NOTHING,
+};
 
 /** @type {System["print"]} */
 function print(stream, bytes) {
-    for (let done = 0; done < bytes.length; ) {
+    // Windows' console would read the bytes in its own code page, and show the progress bar's escapes.
+    if (ON_WINDOWS && tty.isatty(stream)) {
+        (stream === 1 ? process.stdout : process.stderr).write(bytes.slice());
+        return;
+    }
+    for (let done = 0; done < bytes.length;) {
         try {
             done += fs.writeSync(stream, bytes, done);
         } catch (error) {
@@ -28,12 +40,12 @@ function print(stream, bytes) {
 /** @type {System} */
 export const disk = {
     coreCount: os.availableParallelism(),
-    hasDrives: process.platform === "win32",
+    hasDrives: ON_WINDOWS,
     hasTerminal: tty.isatty(2),
     processId: process.pid,
     print,
 
-    open: (path, how) => fs.openSync(path, how === "read" ? fs.constants.O_RDONLY | fs.constants.O_NONBLOCK : "wx"),
+    open: (path, how) => fs.openSync(path, OPEN_FLAGS[how]),
     read(file, offset, bytes) {
         let done = 0;
         for (let more = 1; more > 0 && done < bytes.length; done += more) {
@@ -43,7 +55,7 @@ export const disk = {
         return done;
     },
     write(file, offset, bytes) {
-        for (let done = 0; done < bytes.length; ) {
+        for (let done = 0; done < bytes.length;) {
             const part = bytes.subarray(done, done + LARGEST_CALL);
             done += fs.writeSync(file, part, 0, part.length, offset + done);
         }

@@ -48,6 +48,7 @@ function fileCalls(system, heap) {
     return {
         mk_os_open: opener("read"),
         mk_os_create: opener("create"),
+        mk_host_open_alone: (path) => system.close(system.open(heap.text(path), "alone")),
         mk_os_close: (file) => (file === NO_HANDLE ? 0 : system.close(file)),
         mk_host_read(file, offset, bytes, size, got) {
             heap.words(got)[0] = system.read(file, offset, heap.bytes(bytes, size));
@@ -56,7 +57,13 @@ function fileCalls(system, heap) {
         mk_host_overwrite: (path, bytes, size) => system.overwrite(heap.text(path), heap.bytes(bytes, size)),
         mk_host_status(path, followLinks, file, fields) {
             const found = system.status(path ? heap.text(path) : file, Boolean(followLinks));
-            const values = BigUint64Array.of(KINDS[found.kind], found.size, found.modified, found.volume, found.number);
+            const values = BigUint64Array.of(
+                KINDS[found.kind],
+                found.size,
+                found.modified,
+                found.volume,
+                found.number,
+            );
             heap.bytes(fields, values.byteLength).set(new Uint8Array(values.buffer));
         },
         fd_write(stream, pieces, count, written) {
@@ -113,7 +120,11 @@ function folderCalls(system, heap) {
  * @param {object} settings Emscripten's.
  */
 export function launch(start, module, words, system, settings) {
-    const instance = /** @type {Instance} */ ({ ...settings, arguments: [...words], thisProgram: "meshkiln" });
+    const instance = /** @type {Instance} */ ({
+        ...settings,
+        arguments: [...words],
+        thisProgram: "meshkiln",
+    });
     const heap = new Heap(instance);
     instance.calls = {
         ...fileCalls(system, heap),

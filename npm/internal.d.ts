@@ -17,7 +17,8 @@ export interface System {
     print(stream: number, bytes: Uint8Array): void;
     progress?(stage: string, done: number): void;
 
-    open(path: string, how: "read" | "create"): number;
+    /** "alone" is asked only where there are drives. */
+    open(path: string, how: "read" | "create" | "alone"): number;
     read(file: number, offset: number, bytes: Uint8Array): number;
     write(file: number, offset: number, bytes: Uint8Array): void;
     close(file: number): void;

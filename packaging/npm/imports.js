@@ -7,6 +7,7 @@ for (const name of [
     "mk_host_has_drives",
     "mk_host_has_terminal",
     "mk_host_list_folder",
+    "mk_host_open_alone",
     "mk_host_overwrite",
     "mk_host_process_id",
     "mk_host_progress",

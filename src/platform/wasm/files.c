@@ -18,7 +18,7 @@ __attribute__((constructor)) static void ask_about_drives(void)
 
 void mk_os_describe(mk_os_error error, char *text, size_t size)
 {
-    snprintf(text, size, "%s", strerror(error));
+    snprintf(text, size, "%s", has_drives && error == EBUSY ? MK_OPEN_FILE_CAUSE : strerror(error));
 }
 
 bool mk_os_is_name_taken(mk_os_error error)
@@ -76,8 +76,14 @@ mk_os_error mk_os_write(mk_os_file file, uint64_t offset, mk_bytes bytes)
 
 mk_os_error mk_os_check_replaceable(const char *path)
 {
-    (void)path;
-    return 0;
+    if (!has_drives)
+        return 0;
+    mk_os_error error = mk_host_open_alone(path);
+    for (int tries = 0; error == EBUSY && tries < MK_OPEN_FILE_RETRIES; tries++) {
+        mk_os_sleep(MK_OPEN_FILE_RETRY_MILLISECONDS);
+        error = mk_host_open_alone(path);
+    }
+    return error == ENOENT ? 0 : error;
 }
 
 mk_os_error mk_os_list_folder(const char *path, bool (*visit)(void *argument, const char *name),

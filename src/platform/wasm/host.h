@@ -13,6 +13,8 @@ mk_os_error mk_host_write(mk_os_file file, double offset, const void *bytes, siz
 mk_os_error mk_host_list_folder(const char *path, char **names);
 // Writes to a device or a pipe.
 mk_os_error mk_host_overwrite(const char *path, const void *bytes, size_t size);
+// For Windows: fails if the file is read-only, and with EBUSY if it is open anywhere.
+mk_os_error mk_host_open_alone(const char *path);
 
 bool mk_host_has_drives(void);
 bool mk_host_has_terminal(void);

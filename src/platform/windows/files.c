@@ -1,11 +1,11 @@
 #include "platform/windows/system.h"
 
+#include "platform/drives.h"
+
 #include <stdio.h>
 #include <wchar.h>
 
 enum {
-    RETRIES = 40,
-    RETRY_MILLISECONDS = 50,
     MOST_BYTES_IN_ONE_CALL = 16 << 20 // network drives refuse much more
 };
 
@@ -19,7 +19,7 @@ void mk_os_describe(mk_os_error error, char *text, size_t size)
         length--;
     wide[length] = 0;
     if (error == ERROR_SHARING_VIOLATION)
-        snprintf(text, size, "another program has it open; close it there and try again");
+        snprintf(text, size, MK_OPEN_FILE_CAUSE);
     else if (error == ERROR_FILE_READ_ONLY)
         snprintf(text, size, "it is read-only; check it out or clear that attribute");
     else if (length == 0 || !WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, (int)size, NULL, NULL))
@@ -33,9 +33,9 @@ bool mk_os_is_name_taken(mk_os_error error)
 
 bool mk_should_retry(mk_os_error error, int *tries)
 {
-    if (error != ERROR_SHARING_VIOLATION || ++*tries > RETRIES)
+    if (error != ERROR_SHARING_VIOLATION || ++*tries > MK_OPEN_FILE_RETRIES)
         return false;
-    Sleep(RETRY_MILLISECONDS);
+    Sleep(MK_OPEN_FILE_RETRY_MILLISECONDS);
     return true;
 }
 
