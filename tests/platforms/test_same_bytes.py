@@ -1,7 +1,12 @@
 """Another platform's program, which MESHKILN_PROGRAM starts, writes the native one's bytes."""
 
+import json
+import shutil
 import subprocess
+from collections import defaultdict
+from itertools import zip_longest
 
+import effect_files
 import pytest
 
 # Inputs are named from the corpus, or from the folder of the bundled character.
@@ -32,6 +37,7 @@ MODELS = {
 
 def outcome(program, words, folder, out):
     """Its exit status, and every file that it wrote."""
+    shutil.rmtree(out, ignore_errors=True)
     command = [program, *(word.replace("{}", str(out)) for word in words)]
     status = subprocess.run(command, cwd=folder, capture_output=True, timeout=900).returncode
     return status, {
@@ -57,6 +63,23 @@ def compare(meshkiln, build, tmp_path):
 @pytest.mark.parametrize("command", DEMO)
 def test_the_bundled_character(compare, demo, command):
     assert compare(command.split(), demo) > 0
+
+
+@pytest.mark.parametrize("flags", ["", "--mode bone --target godot"])
+def test_an_alembic_effect(compare, tmp_path, flags):
+    effect_files.save(tmp_path / "effect.abc", *(make() for make in effect_files.PARTS.values()))
+    assert compare(["bake", "effect.abc", *flags.split()], tmp_path) > 0
+
+
+def test_a_project_and_its_record_of_what_is_up_to_date(compare, meshkiln, demo, tmp_path):
+    shutil.copytree(demo, tmp_path / "art")
+    bakes = [
+        {"model": "art/character.glb", "wear": "art\\outfit.glb", "frames": 5},
+        {"model": "art/character.glb", "name": "Small", "target": "three"},
+    ]
+    (tmp_path / "meshkiln.json").write_text(json.dumps({"max-bytes": "2M", "bakes": bakes}))
+    assert compare(["build"], tmp_path) > 0
+    assert [bake["outcome"] for bake in meshkiln.json("build", "-o", "native")["bakes"]] == ["up to date"] * 2
 
 
 def test_every_instruction_set(meshkiln, demo, tmp_path):
@@ -87,11 +110,13 @@ def test_real_files(compare, real_files, command):
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_every_model_of_the_corpus(compare, real_files, kind):
-    """One run bakes them all, as Wine and Node are slow to start. Names repeat between folders."""
-    models = {
-        path.stem.lower(): path
-        for end in MODELS[kind]
-        for path in sorted((real_files / kind).rglob(f"*.{end}"))
-    }
-    names = [str(path.relative_to(real_files)) for path in models.values()]
-    assert compare(["bake", "--each", *names, "--frames", "6", "--no-preview"], real_files) > len(names)
+    """One run bakes many, as Wine and Node are slow to start; but no two of one name."""
+    namesakes = defaultdict(list)
+    for path in sorted((real_files / kind).rglob("*")):
+        if path.suffix[1:].lower() in MODELS[kind]:
+            namesakes[path.stem.lower()].append(str(path.relative_to(real_files)))
+    runs = [list(filter(None, names)) for names in zip_longest(*namesakes.values())]
+    written = [
+        compare(["bake", "--each", *names, "--frames", "6", "--no-preview"], real_files) for names in runs
+    ]
+    assert sum(written) > sum(map(len, runs))
