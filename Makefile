@@ -116,7 +116,8 @@ test-windows: dist-windows
 test-npm: dist-npm
 	@scripts/install-dependencies test wasm
 	$(call build,build,-DMESHKILN_TESTS=ON,all)
-	scripts/test-package npm -n $(JOBS) tests/platforms/test_npm.py tests/platforms/test_same_bytes.py tests/cli
+	PYTHONPATH=tests/platforms/npm scripts/test-package npm -p resident -n $(JOBS) \
+	    tests/platforms/test_npm.py tests/platforms/test_same_bytes.py tests/cli
 
 clean:
 	rm -rf build
