@@ -102,7 +102,7 @@ def test_ctrl_c_leaves_the_earlier_bake(meshkiln, model, tmp_path):
 
 
 @pytest.mark.parametrize("stopped", [True, False])
-@pytest.mark.not_on("windows", reason="its lock is not flock: see test_windows.py")
+@pytest.mark.not_on("windows", "npm", reason="its lock is not flock: see tests/platforms")
 def test_a_wait_for_the_folders_lock_is_announced_and_can_be_stopped(meshkiln, model, tmp_path, stopped):
     (tmp_path / "out").mkdir()
     lock = os.open(tmp_path / "out", os.O_RDONLY)

@@ -53,6 +53,22 @@ def test_running_out_of_memory_is_an_error(meshkiln, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_bake_waits_for_the_folders_lock(meshkiln, tmp_path):
+    (tmp_path / "m.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    (tmp_path / "out").mkdir()
+    locks = Path(os.environ["MESHKILN_PACKAGE"], "locks.js").as_uri()
+    script = f"import('{locks}').then((locks) => console.log(locks.tryLock('out'))); process.stdin.resume()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["node", "-e", script], cwd=tmp_path, **pipes) as holder:
+        assert holder.stdout.readline() == b"1\n"
+        with subprocess.Popen([meshkiln.path, "bake", "m.obj", "-o", "out"], cwd=tmp_path, **pipes) as bake:
+            assert any(b"out: waiting for another program" in line for line in bake.stderr)
+            assert not list((tmp_path / "out").iterdir())
+            holder.stdin.close()
+            bake.communicate()
+    assert bake.returncode == 0 and (tmp_path / "out/m.bake.json").exists()
+
+
 def test_a_full_pipe_loses_nothing(meshkiln):
     reading, writing = os.pipe()
     fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
