@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
 import { build } from "esbuild";
+import { Matrix4 } from "three";
 import ts from "typescript";
 import { meshkiln } from "./support/browser.mjs";
 import { writeFigure } from "./support/figure.mjs";
@@ -167,6 +168,18 @@ for (const [kit, otherScene] of [
                 context,
                 await stage.bake("bone?idle", once, { seconds: 0.249 }),
                 await stage.bake("bone", once, { seconds: 0.249 }),
+            );
+        });
+
+        test("a change to one of many idle actors reaches the GPU", async (context) => {
+            const specks = Array(300).fill({ scale: 1e-4 });
+            const [matrix, time, tint] = [new Matrix4().setPosition(1, 0, 0).elements, 0.1, [0, 1, 0]];
+            await stage.bake("bone?idle", [...specks, PAIR[0]], { culls: false });
+            const changed = await stage.change("bone?idle", { matrix, time, tint });
+            assertSame(
+                context,
+                changed,
+                await stage.bake("bone", [{ clip: "Sway", position: [1, 0, 0], time, tint }]),
             );
         });
 

@@ -150,6 +150,16 @@ export function createStage({ rightHanded = false }) {
             scene.activeCamera = camera;
             return render(crowd.root, shadows);
         },
+        /** Changes the last actor of a crowd that has been shown, and shows it again with no culling. */
+        showChange({ url, change }) {
+            const [crowd, camera] = [crowds.get(url), scene.activeCamera];
+            Object.assign([...crowd.actors].at(-1), change);
+            crowd.root.setEnabled(true);
+            scene.activeCamera = null;
+            crowd.update(0);
+            scene.activeCamera = camera;
+            return render(crowd.root, true);
+        },
         countMaterials: (url) => new Set(crowds.get(url).meshes.map((mesh) => mesh.material)).size,
         /** Returns how many of their meshes are left in the scene. */
         disposeCrowds() {

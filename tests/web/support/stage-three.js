@@ -111,6 +111,13 @@ export async function createStage({ lamp = false, forceWebGL = false }) {
             heldByCrowds += held() - heldBefore - (actors.some((actor) => actor.socket) ? 1 : 0);
             return result;
         },
+        /** Changes the last actor of a crowd that has been shown, and shows it again with no culling. */
+        showChange({ url, change }) {
+            const crowd = crowds.get(url);
+            Object.assign([...crowd.actors].at(-1), change);
+            crowd.update(0);
+            return render([crowd.object], true);
+        },
         countMaterials: (url) => new Set(crowds.get(url).object.children.map((mesh) => mesh.material)).size,
         /** Returns how many of their geometries and textures are left on the GPU. */
         disposeCrowds() {

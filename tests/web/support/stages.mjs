@@ -51,6 +51,7 @@ export async function openTheatre() {
         return {
             source: (file, actors, more) => show("showSource", { url: `/scratch/${file}`, actors, ...more }),
             bake: (name, actors, more) => show("showBake", { url: urlOf(name), actors, ...more }),
+            change: (name, change) => show("showChange", { url: urlOf(name), change }),
             countMaterials: (name) => call("countMaterials", urlOf(name)),
             dispose: () => call("disposeCrowds"),
         };
