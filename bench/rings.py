@@ -20,7 +20,7 @@ def write_rings(folder: Path, count: int) -> Path:
             corners = ((0, 0), (0, 1), (1, 1), (0, 0), (1, 1), (1, 0))
             indices.extend((row + r) % ALONG * AROUND + (column + c) % AROUND for r, c in corners)
     times, turns = array("f", (0, 1)), array("f", (0, 0, 0, 1, 0.6, 0, 0, 0.8))
-    parts = [part.tobytes() for part in (points, indices, times, turns)]
+    parts = [points.tobytes(), indices.tobytes(), times.tobytes(), turns.tobytes()]
     kinds = [(FLOAT, "VEC3", ALONG * AROUND), (UNSIGNED, "SCALAR", len(indices))]
     kinds += [(FLOAT, "SCALAR", 2), (FLOAT, "VEC4", 2)]
     channels = [{"sampler": 0, "target": {"node": i, "path": "rotation"}} for i in range(count)]
