@@ -74,12 +74,30 @@ static json_t *qualified_value_of(const mk_option_row *option)
     return json_pack("{s[oo]}", "anyOf", one_value_of(&option->shown), object);
 }
 
-// null sets a default aside.
+static const char *group_of(const mk_option *option)
+{
+    static const char *const names[] = {[MK_OPTIONS_GENERAL] = "general",
+                                        [MK_OPTIONS_LIMITS] = "limits",
+                                        [MK_OPTIONS_LOAD] = "load",
+                                        [MK_OPTIONS_BAKE] = "bake"};
+    for (size_t group = 0; group < MK_COUNT(names); group++) {
+        const mk_option *member;
+        for (uint32_t i = 0; (member = mk_option_at((mk_option_group)group, i)); i++) {
+            if (member == option)
+                return names[group];
+        }
+    }
+    return NULL;
+}
+
+// null sets a default aside. The keywords that start with "x-" are for front ends, which make forms from
+// them.
 static json_t *property_of(const mk_option_row *row)
 {
     json_t *value = mk_has_qualifiers(row) ? qualified_value_of(row) : one_value_of(&row->shown);
     json_t *list = row->shown.repeats ? json_pack("{ss sO}", "type", "array", "items", value) : NULL;
-    return json_pack("{ss s[o o* {ss}]}", "description", row->shown.help, "anyOf", value, list, "type",
+    return json_pack("{ss ss ss* s[o o* {ss}]}", "description", row->shown.help, "x-group",
+                     group_of(&row->shown), "x-value", row->shown.value_name, "anyOf", value, list, "type",
                      "null");
 }
 
