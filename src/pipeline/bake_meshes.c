@@ -168,9 +168,9 @@ bool mk_write_bake_meshes(mk_job *job, const mk_bake_plan *plan, const mk_manife
                      .variants = MK_NEW(job, plan->pool, mk_manifest_variant, count),
                      .endings = MK_NEW(job, plan->pool, const char *, count),
                      .lods = MK_NEW(job, plan->pool, mk_manifest_lod, (size_t)count * levels)};
-    *meshes =
-        (mk_bake_meshes){.variants = w.variants,
-                         .images = {plan->pool, mk_format(job, plan->pool, "%s.", plan->options->name)}};
+    *meshes = (mk_bake_meshes){
+        .variants = w.variants,
+        .images = {.pool = plan->pool, .prefix = mk_format(job, plan->pool, "%s.", plan->options->name)}};
     if (mk_job_failed(job))
         return false;
     for (uint32_t v = 0; v < count; v++) {
