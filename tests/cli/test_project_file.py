@@ -60,6 +60,20 @@ def test_the_schema_has_every_flag_of_bake(meshkiln, schema):
     assert flags - keys == {"each", "depfile", "write-project", "json", "quiet"}
 
 
+def test_the_schema_tells_a_form_which_keys_load_a_model_and_what_to_type(meshkiln, schema):
+    keys = schema.schema["definitions"]["bake"]["properties"]
+    flags = {line.split()[0][2:] for line in meshkiln("info", "--help").stdout.splitlines() if line.startswith("  --")}
+    assert {key for key in keys if keys[key].get("x-group") == "bake"}.isdisjoint(flags - {"clip"})
+    assert {key for key in keys if keys[key].get("x-group") == "load"} <= flags
+    assert [keys[key]["x-group"] for key in ("lods", "bone", "threads", "limit-depth")] == [
+        "bake",
+        "load",
+        "general",
+        "limits",
+    ]
+    assert keys["height"]["x-value"] == "LENGTH" and "x-value" not in keys["tangents"]
+
+
 # The line that is wrong, what it says, and whether a schema can tell.
 FAULTS = [
     ('"max_error": "1mm"', "no key 'max_error' here; did you mean 'max-error'", True),
