@@ -40,7 +40,7 @@ function entriesOf(files) {
  * What a command printed for --json, unless that is an error.
  * @param {RunResult} result
  */
-function documentOf({ stdout, stderr }) {
+export function documentOf({ stdout, stderr }) {
     // Only a lack of memory leaves the program unable to print it.
     if (!stdout) throw new MeshkilnError({ kind: "memory", file: "", place: "", cause: stderr.trim() }, []);
     const document = JSON.parse(stdout);
@@ -53,8 +53,8 @@ function documentOf({ stdout, stderr }) {
 }
 
 /**
+ * The package exports `bake` and `run`.
  * @param {{ compile(): Promise<WebAssembly.Module>, startWorker(): WorkerLike }} platform
- * @returns {Pick<Api, "bake" | "run">}
  */
 export function makeApi({ compile, startWorker }) {
     /** @type {WebAssembly.Module | undefined} */
@@ -89,15 +89,19 @@ export function makeApi({ compile, startWorker }) {
         }
     }
 
+    /**
+     * The options are those of a project's bake, so the program checks them and turns them into flags.
+     * @type {(options: object, signal?: AbortSignal) => Promise<string[]>}
+     */
+    async function argumentsOf(options, signal) {
+        const project = { [PROJECT]: JSON.stringify({ bakes: [options] }) };
+        const plan = await run(["build", PROJECT, "--dry-run", "--json"], project, { signal });
+        return documentOf(plan).bakes[0].arguments;
+    }
+
     /** @type {Api["bake"]} */
     async function bake(files, options, control = {}) {
-        // The options are those of a project's bake, so the program checks them and turns them into flags.
-        const project = { [PROJECT]: JSON.stringify({ bakes: [options] }) };
-        const plan = await run(["build", PROJECT, "--dry-run", "--json"], project, {
-            signal: control.signal,
-        });
-        const words = documentOf(plan).bakes[0].arguments;
-
+        const words = await argumentsOf(options, control.signal);
         const result = await run(["bake", "--json", "-o", FOLDER, ...words], files, control);
         const { warnings, ...report } = documentOf(result);
         const inFolder = (/** @type {string} */ path) => path.replace(`${FOLDER}/`, "");
@@ -106,5 +110,5 @@ export function makeApi({ compile, startWorker }) {
         return { files: Object.fromEntries(written), report, warnings };
     }
 
-    return { bake, run };
+    return { argumentsOf, bake, run };
 }
