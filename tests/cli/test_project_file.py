@@ -62,7 +62,11 @@ def test_the_schema_has_every_flag_of_bake(meshkiln, schema):
 
 def test_the_schema_tells_a_form_which_keys_load_a_model_and_what_to_type(meshkiln, schema):
     keys = schema.schema["definitions"]["bake"]["properties"]
-    flags = {line.split()[0][2:] for line in meshkiln("info", "--help").stdout.splitlines() if line.startswith("  --")}
+    flags = {
+        line.split()[0][2:]
+        for line in meshkiln("info", "--help").stdout.splitlines()
+        if line.startswith("  --")
+    }
     assert {key for key in keys if keys[key].get("x-group") == "bake"}.isdisjoint(flags - {"clip"})
     assert {key for key in keys if keys[key].get("x-group") == "load"} <= flags
     assert [keys[key]["x-group"] for key in ("lods", "bone", "threads", "limit-depth")] == [
