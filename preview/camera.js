@@ -39,7 +39,8 @@ export class OrbitCamera {
     pitch = 0.24;
     distance = 1;
     target = [0, 0, 0];
-    #canvas;
+    /** The shorter side of the view, in the pointer's pixels. */
+    #side = 1;
     /** @type {Map<number, PointerEvent>} */
     #pointers = new Map();
 
@@ -48,7 +49,6 @@ export class OrbitCamera {
      * @param {() => void} onMove
      */
     constructor(canvas, onMove) {
-        this.#canvas = canvas;
         canvas.onpointerdown = (event) => {
             canvas.setPointerCapture(event.pointerId);
             this.#pointers.set(event.pointerId, event);
@@ -100,9 +100,7 @@ export class OrbitCamera {
      */
     #pan(x, y) {
         const [right, up] = viewAxes(this.#back);
-        const pixel =
-            (2 * this.distance) /
-            (FOCAL_LENGTH * Math.min(this.#canvas.clientWidth, this.#canvas.clientHeight));
+        const pixel = (2 * this.distance) / (FOCAL_LENGTH * this.#side);
         this.target = this.target.map((value, i) => value + (up[i] * y - right[i] * x) * pixel);
     }
 
@@ -117,9 +115,12 @@ export class OrbitCamera {
 
     /**
      * The view-projection matrix, with no far plane. The field of view is that of the shorter side.
-     * @param {number} aspect
+     * @param {number} width of the view, in the pointer's pixels
+     * @param {number} height
      */
-    matrix(aspect) {
+    project(width, height) {
+        this.#side = Math.min(width, height);
+        const aspect = width / height;
         const [x, y] = [FOCAL_LENGTH / Math.max(aspect, 1), FOCAL_LENGTH * Math.min(aspect, 1)];
         const near = this.distance / 50;
         return multiply(

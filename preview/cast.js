@@ -3,6 +3,7 @@
 import { BatchedCrowd } from "../engines/web/crowd.js";
 import { Extent } from "../engines/web/extent.js";
 import { convertClips, matrixOf, multiply } from "../engines/web/transform.js";
+import { DEFAULT_SETTINGS } from "./settings.js";
 
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 const BOUNDS_COLOUR = [1, 0.57, 0.28];
@@ -18,24 +19,34 @@ function sphereAround({ min, max }) {
     return { centre: max.map((high, i) => (high + min[i]) / 2), radius: radius || 1 };
 }
 
+/**
+ * How high the ground is, and how far apart actors stand on it.
+ * @param {import("./payload.js").Payload} payload
+ */
+export function groundOf({ manifest, fromBake }) {
+    const { min, max } = convertClips(manifest.clips.slice(0, 1), fromBake)[0].bounds;
+    return {
+        // Most models stand on zero, even if a weapon swings below it.
+        floor: Math.abs(min[1]) < 0.2 * (max[1] - min[1]) ? 0 : min[1],
+        spacing: Math.max(max[0] - min[0], max[2] - min[2], (max[1] - min[1]) / 2) || 1,
+    };
+}
+
 export class Cast {
-    clipIndex = 0;
-    variant = 0;
-    /** The others play other clips in other outfits. */
-    mixed = false;
-    /** Root motion moves the actors. It starts again with the clip, so that nobody walks off. */
-    travels = false;
+    #settings = DEFAULT_SETTINGS;
     /** @type {import("../engines/web/actor.js").CrowdActor[]} */
     actors = [];
 
-    /** @param {import("./payload.js").Payload} payload */
-    constructor({ manifest, fromBake }) {
+    /**
+     * @param {import("./payload.js").Payload} payload
+     * @param {ReturnType<typeof groundOf>} [ground] of another bake, to be compared with it
+     */
+    constructor(payload, ground = groundOf(payload)) {
+        const { manifest, fromBake } = payload;
         this.crowd = new BatchedCrowd({ ...manifest, clips: convertClips(manifest.clips, fromBake) });
-        const { min, max } = this.crowd.clips[0].bounds;
-        // Most models stand on zero, even if a weapon swings below it.
-        this.floor = Math.abs(min[1]) < 0.2 * (max[1] - min[1]) ? 0 : min[1];
-        this.spacing = Math.max(max[0] - min[0], max[2] - min[2], (max[1] - min[1]) / 2) || 1;
-        this.resize(1);
+        this.floor = ground.floor;
+        this.spacing = ground.spacing;
+        this.#resize(1);
     }
 
     get lead() {
@@ -43,7 +54,14 @@ export class Cast {
     }
 
     get clip() {
-        return this.crowd.clips[this.clipIndex];
+        return this.crowd.clips[this.#settings.clip];
+    }
+
+    /** The lead has nowhere to go, the way that it is playing. */
+    get finished() {
+        const { repeats, speed } = this.#settings;
+        const { time, fade } = this.lead;
+        return !repeats && fade === 0 && time === (speed < 0 ? 0 : this.clip.duration);
     }
 
     /** The lead's whole clip, with the crowd around it. */
@@ -51,7 +69,7 @@ export class Cast {
         const bounds = new Extent();
         const { root_motion: track, frame_count: frames } = this.clip;
         bounds.include(this.clip.bounds);
-        if (this.travels && track) {
+        if (this.#settings.travels && track) {
             const end = matrixOf({
                 translation: track.translation.slice(3 * frames - 3),
                 rotation: [0, 0, 0, 1],
@@ -83,15 +101,17 @@ export class Cast {
      */
     #cue(index, fade) {
         const { clips, variants } = this.crowd;
-        const shift = this.mixed ? index : 0;
-        const clip = (this.clipIndex + shift) % clips.length;
-        const time = ((index * Math.SQRT2) % 1) * clips[clip].duration;
+        const { clip: leadClip, outfit, mixed, speed } = this.#settings;
+        const shift = mixed ? index : 0;
+        const clip = (leadClip + shift) % clips.length;
+        const share = (index * Math.SQRT2) % 1;
+        const time = (speed < 0 ? 1 - share : share) * clips[clip].duration;
         this.actors[index].play(clip, { time, fade, loop: true });
-        this.actors[index].wear((this.variant + shift + Math.floor(shift / clips.length)) % variants.length);
+        this.actors[index].wear((outfit + shift + Math.floor(shift / clips.length)) % variants.length);
     }
 
     /** @param {number} count */
-    resize(count) {
+    #resize(count) {
         for (const actor of this.actors.splice(count)) this.crowd.remove(actor);
         for (let index = this.actors.length; index < count; index++) {
             this.actors.push(Object.assign(this.crowd.add(), { rootMotion: false }));
@@ -101,18 +121,20 @@ export class Cast {
     }
 
     /**
-     * Starts everyone on the chosen clip and outfit.
+     * Another clip starts everyone afresh. Another outfit or mix leaves the lead's time alone.
+     * @param {import("./settings.js").Settings} settings
      * @param {number} fade seconds
      */
-    restart(fade) {
-        this.actors.forEach((_, index) => this.#cue(index, fade));
-    }
-
-    /** Applies a change of outfit or of the mix, and leaves the lead's time alone. */
-    recast() {
-        const { time } = this.lead;
-        this.restart(0);
-        this.seek(time);
+    direct(settings, fade) {
+        const [before, { time }] = [this.#settings, this.lead];
+        this.#settings = settings;
+        if (settings.clip !== before.clip) {
+            this.actors.forEach((_, index) => this.#cue(index, fade));
+        } else if (settings.outfit !== before.outfit || settings.mixed !== before.mixed) {
+            this.actors.forEach((_, index) => this.#cue(index, 0));
+            this.seek(time);
+        }
+        this.#resize(settings.crowdSize);
     }
 
     /** @param {number} time of the lead */
@@ -124,12 +146,9 @@ export class Cast {
         }
     }
 
-    /**
-     * @param {number} seconds
-     * @param {number} speed
-     * @param {boolean} repeats
-     */
-    advance(seconds, speed, repeats) {
+    /** @param {number} seconds */
+    advance(seconds) {
+        const { speed, repeats } = this.#settings;
         for (const actor of this.actors) {
             actor.speed = Math.sign(speed);
             actor.loop = repeats || actor !== this.lead;
@@ -137,12 +156,21 @@ export class Cast {
         this.crowd.advance(seconds * Math.abs(speed));
     }
 
+    /**
+     * Keeps to the clock of a cast of the same size, whose clips may be of other lengths.
+     * @param {Cast} leader
+     */
+    follow(leader) {
+        this.actors.forEach((actor, index) => (actor.time = leader.actors[index].time));
+    }
+
+    /** Root motion starts again with the clip, so that nobody walks off. */
     applyRootMotion() {
         if (!this.clip.root_motion) return;
         this.actors.forEach(({ matrix, playing }, index) => {
             this.#sendHome(index);
             const track = playing.clip.root_motion;
-            if (this.travels && track) {
+            if (this.#settings.travels && track) {
                 Object.assign(matrix, multiply(matrix, matrixOf(playing.sample(track))));
             }
         });

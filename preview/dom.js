@@ -27,9 +27,17 @@ export function fill(parent, children) {
     for (const child of children) parent.append(child);
 }
 
+/**
+ * @param {string} id of an input, or of an element around several
+ * @param {(input: HTMLInputElement) => void} act
+ */
+export function onInput(id, act) {
+    byId(id).addEventListener("input", (event) => act(/** @type {HTMLInputElement} */ (event.target)));
+}
+
 /** @param {string} name from a user's file */
 export function nameTag(name) {
-    return element("span", { className: "name", title: name }, name || "(unnamed)");
+    return element("span", { className: "name" }, name || "(unnamed)");
 }
 
 /** @param {number} value */
@@ -52,4 +60,9 @@ export function bytesText(bytes) {
 export function lengthText(metres) {
     if (metres > 0 && metres < 1e-6) return "< 0.001 mm";
     return metres < 1 ? `${threeDigits(metres * 1000)} mm` : `${threeDigits(metres)} m`;
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+    return error instanceof Error ? error.message : String(error);
 }

@@ -58,17 +58,11 @@ function pageHeight(manifest, { name, height }, page) {
  * @param {string} name
  * @param {number} width
  * @param {number} height
- * @param {number} bytes
+ * @param {string} weight
  */
-function fileLine(name, width, height, bytes) {
+function fileLine(name, width, height, weight) {
     const size = `${countText(width)} × ${countText(height)}`;
-    return element(
-        "p",
-        {},
-        nameTag(name),
-        element("small", {}, size),
-        element("small", {}, `${bytesText(bytes)} on disk`),
-    );
+    return element("p", {}, nameTag(name), element("small", {}, size), element("small", {}, weight));
 }
 
 /**
@@ -86,18 +80,20 @@ function card(title, note, body) {
 }
 
 /**
- * @param {import("./payload.js").Payload} payload
- * @param {import("../engines/web/textures.js").TextureSet} textures
- * @param {(import("./material.js").MaterialImage | undefined)[]} images
+ * @param {import("./bake.js").Bake} bake
+ * @param {import("./bake.js").Outfit[]} outfits whose images to show
  */
-export function showGallery({ manifest, contents }, { arrays }, images) {
+export function showGallery({ payload: { manifest, contents }, textures: { arrays } }, outfits) {
+    const weigh = (/** @type {number | undefined} */ bytes) =>
+        bytes === undefined ? "" : `${bytesText(bytes)} ${contents.alone ? "as a file" : "on disk"}`;
+    const images = new Set(outfits.flatMap(({ meshes }) => meshes[0].images));
     const baked = arrays.map((array) => {
         const { precision, pages } = manifest.textures[array.name];
         const heights = pages.map((_, page) => pageHeight(manifest, array, page));
         const gpuBytes =
             heights.reduce((sum, height) => sum + height) * array.width * GPU_BYTES_A_TEXEL[precision];
         const lines = pages.flatMap((files, page) =>
-            files.map((file) => fileLine(file, array.width, heights[page], contents.file_bytes[file])),
+            files.map((file) => fileLine(file, array.width, heights[page], weigh(contents.file_bytes[file]))),
         );
         const isResidue = manifest.bones && !["bone", "skin", "effects"].includes(array.name);
         return card(
@@ -106,7 +102,7 @@ export function showGallery({ manifest, contents }, { arrays }, images) {
             [thumbnail(array), ...lines],
         );
     });
-    const maps = images
+    const maps = [...images]
         .filter((image) => image !== undefined)
         .map(({ name, bytes, bitmap }) => {
             const shrink = Math.min(LARGEST_THUMBNAIL / 2 / bitmap.height, 1);
@@ -115,7 +111,7 @@ export function showGallery({ manifest, contents }, { arrays }, images) {
             canvas.getContext("2d")?.drawImage(bitmap, 0, 0, width, height);
             return card("material image", "in the mesh", [
                 canvas,
-                fileLine(name, bitmap.width, bitmap.height, bytes),
+                fileLine(name, bitmap.width, bitmap.height, weigh(bytes)),
             ]);
         });
     fill(byId("textures"), [...baked, ...maps]);

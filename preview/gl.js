@@ -59,7 +59,9 @@ export class Program {
         this.gl.shaderSource(shader, source);
         this.gl.compileShader(shader);
         this.gl.attachShader(this.handle, shader);
-        return this.gl.getShaderInfoLog(shader);
+        const log = this.gl.getShaderInfoLog(shader);
+        this.gl.deleteShader(shader); // it lasts as long as the program
+        return log;
     }
 
     /**

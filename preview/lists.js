@@ -8,9 +8,10 @@ const OPEN_NODES = 400;
 
 /**
  * @param {import("./payload.js").Payload} payload
- * @param {number} triangles
+ * @param {import("./bake.js").Outfit} outfit
  */
-export function listFacts({ contents, manifest }, triangles) {
+export function listFacts({ contents, manifest }, outfit) {
+    const triangles = outfit.meshes[0].primitives.reduce((sum, { indices }) => sum + indices.length / 3, 0);
     const { clips, textures, bones, effects } = manifest;
     const precision = (textures.bone ?? textures.position)?.precision;
     const worst = clips.reduce((error, clip) => Math.max(error, clip.max_error ?? NaN), 0);
@@ -28,7 +29,6 @@ export function listFacts({ contents, manifest }, triangles) {
     byId("summary").textContent = [`${manifest.mode} bake`, precision, manifest.target]
         .filter(Boolean)
         .join(" · ");
-    byId("legend-top").textContent = lengthText(contents.largest_error);
     fill(
         byId("facts"),
         Object.entries(facts).map(([term, value]) =>
@@ -42,37 +42,37 @@ export function listClips(clips) {
     const rows = clips.map((clip, index) => {
         const notes = [`${clip.loop ? "↻ " : ""}${clip.duration.toFixed(2)} s`];
         if (clip.max_error !== undefined) notes.push(lengthText(clip.max_error));
-        const radio = element("input", {
-            type: "radio",
-            name: "clip",
-            value: String(index),
-            checked: index === 0,
-        });
+        const radio = element("input", { type: "radio", name: "clip", value: index, autocomplete: "off" });
         return element("label", {}, radio, nameTag(clip.name), element("small", {}, notes.join(" · ")));
     });
     fill(byId("clips"), rows);
 }
 
-/** @param {{name: string, slots: number[][]}[]} parts */
-export function listParts(parts) {
-    const rows = parts.map(({ name, slots }, index) => {
-        const box = element("input", { type: "checkbox", value: String(index), checked: true });
+/**
+ * @param {import("./bake.js").Part[]} parts
+ * @param {number[]} worn those to list
+ */
+export function listParts(parts, worn) {
+    const rows = worn.map((index) => {
+        const { name, slots } = parts[index];
+        const box = element("input", { type: "checkbox", value: index, autocomplete: "off" });
         const size = slots.reduce((sum, [, count]) => sum + count, 0);
         return element("label", {}, box, nameTag(name), element("small", {}, `${countText(size)} slots`));
     });
     fill(byId("parts"), rows);
-    /** @type {HTMLElement} */ (byId("parts").parentElement).hidden = !parts.length;
+    /** @type {HTMLElement} */ (byId("parts").parentElement).hidden = !worn.length;
 }
 
 /**
  * Fills a menu, and shows it if there is a choice.
  * @param {string} id
  * @param {readonly string[]} choices
+ * @param {number} [first] the value of the first
  */
-export function listChoices(id, choices) {
+export function listChoices(id, choices, first = 0) {
     fill(
         byId(id),
-        choices.map((choice, index) => element("option", { value: String(index) }, choice)),
+        choices.map((choice, index) => element("option", { value: first + index }, choice)),
     );
     offer(id, choices.length > 1);
 }

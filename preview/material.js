@@ -5,20 +5,18 @@ import { MATERIAL_MAPS } from "./shaders.js";
 
 /**
  * @typedef {import("./glb.js").Glb} Glb
- * @typedef {Map<string, import("./gl.js").Texture>} Uploads by sampler and colour space
- * @typedef {{name: string, bytes: number, bitmap: ImageBitmap, uploads: Uploads}} MaterialImage
+ * @typedef {import("./bake.js").Mesh} Mesh
+ * @typedef {{name: string, bytes: number, bitmap: ImageBitmap}} MaterialImage
  * @typedef {{uniforms: import("./gl.js").Uniforms, uvSets: number[], blended: boolean, doubleSided: boolean}} Material
  */
-
-/** @type {Map<string, Promise<MaterialImage | undefined>>} The images that meshes share, by file. */
-const SHARED_IMAGES = new Map();
 
 /**
  * An image that the browser cannot decode, such as a DDS, is left undefined and its map is not applied.
  * @param {Glb} glb
+ * @param {Map<string, Promise<MaterialImage | undefined>>} shared by a bake's meshes, under the names of their files
  * @returns {Promise<(MaterialImage | undefined)[]>}
  */
-export function decodeImages(glb) {
+export function decodeImages(glb, shared) {
     const decode = async (/** @type {any} */ { name, bufferView }, /** @type {number} */ index) => {
         if (bufferView === undefined) return undefined;
         const blob = new Blob([/** @type {BlobPart} */ (glb.bufferView(bufferView))]);
@@ -26,12 +24,12 @@ export function decodeImages(glb) {
             premultiplyAlpha: "none",
             colorSpaceConversion: "none",
         }).catch(() => undefined);
-        return bitmap && { name: name || `image ${index}`, bytes: blob.size, bitmap, uploads: new Map() };
+        return bitmap && { name: name || `image ${index}`, bytes: blob.size, bitmap };
     };
     const decodeOnce = (/** @type {any} */ image, /** @type {number} */ index) => {
         const file = image.extras?.file;
-        const decoded = SHARED_IMAGES.get(file) ?? decode(image, index);
-        if (file) SHARED_IMAGES.set(file, decoded);
+        const decoded = shared.get(file) ?? decode(image, index);
+        if (file) shared.set(file, decoded);
         return decoded;
     };
     return Promise.all((glb.json.images ?? []).map(decodeOnce));
@@ -51,41 +49,41 @@ function uvUniform({ offset = [0, 0], rotation = 0, scale = [1, 1] }, secondSet)
     return [...rows.flatMap((row) => (secondSet ? [0, 0, ...row] : [...row, 0, 0])), ...offset, 1, 0];
 }
 
+/** The materials of one bake, whose meshes share their textures. */
 export class Materials {
     #gl;
-    #json;
-    #images;
     #blank;
+    /** @type {Map<MaterialImage, Map<string, import("./gl.js").Texture>>} By sampler and colour space. */
+    #uploads = new Map();
 
-    /**
-     * @param {WebGL2RenderingContext} gl
-     * @param {Glb} glb
-     * @param {(MaterialImage | undefined)[]} images
-     */
-    constructor(gl, glb, images) {
+    /** @param {WebGL2RenderingContext} gl */
+    constructor(gl) {
         this.#gl = gl;
-        this.#json = glb.json;
-        this.#images = images;
         this.#blank = createTexture(gl, gl.TEXTURE_2D);
         gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA8, 1, 1);
     }
 
+    dispose() {
+        const textures = [...this.#uploads.values()].flatMap((uploads) => [...uploads.values()]);
+        for (const { handle } of [this.#blank, ...textures]) this.#gl.deleteTexture(handle);
+    }
+
     /**
+     * @param {Mesh} mesh
      * @param {number} index
      * @param {boolean} isColour
      */
-    #texture(index, isColour) {
+    #texture({ glb: { json }, images }, index, isColour) {
         const gl = this.#gl;
-        const { source, sampler, extensions } = this.#json.textures[index];
-        const image = this.#images[source ?? extensions?.EXT_texture_webp?.source];
-        const {
-            wrapS = gl.REPEAT,
-            wrapT = gl.REPEAT,
-            magFilter = gl.LINEAR,
-        } = this.#json.samplers?.[sampler] ?? {};
+        const { source, sampler, extensions } = json.textures[index];
+        const image = images[source ?? extensions?.EXT_texture_webp?.source];
+        if (!image) return undefined;
+        const uploads = this.#uploads.get(image) ?? new Map();
+        this.#uploads.set(image, uploads);
+        const { wrapS = gl.REPEAT, wrapT = gl.REPEAT, magFilter = gl.LINEAR } = json.samplers?.[sampler] ?? {};
         const key = [wrapS, wrapT, magFilter, isColour].join();
-        if (image && !image.uploads.has(key)) {
-            image.uploads.set(key, createTexture(gl, gl.TEXTURE_2D));
+        if (!uploads.has(key)) {
+            uploads.set(key, createTexture(gl, gl.TEXTURE_2D));
             gl.texImage2D(
                 gl.TEXTURE_2D,
                 0,
@@ -100,14 +98,15 @@ export class Materials {
             gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, wrapS);
             gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, wrapT);
         }
-        return image?.uploads.get(key);
+        return uploads.get(key);
     }
 
     /**
+     * @param {Mesh} mesh
      * @param {number | undefined} index
      * @returns {Material}
      */
-    get(index) {
+    get(mesh, index) {
         const plain = {
             pbrMetallicRoughness: {
                 baseColorFactor: [0.7, 0.7, 0.7, 1],
@@ -115,7 +114,7 @@ export class Materials {
                 roughnessFactor: 0.6,
             },
         };
-        const material = index === undefined ? plain : this.#json.materials[index];
+        const material = index === undefined ? plain : mesh.glb.json.materials[index];
         const {
             pbrMetallicRoughness: pbr = {},
             normalTexture,
@@ -146,7 +145,7 @@ export class Materials {
             emissiveTexture,
         ].forEach((use, i) => {
             const map = MATERIAL_MAPS[i];
-            const texture = use && this.#texture(use.index, map === "base" || map === "emissive");
+            const texture = use && this.#texture(mesh, use.index, map === "base" || map === "emissive");
             const transform = use?.extensions?.KHR_texture_transform ?? {};
             const set = transform.texCoord ?? use?.texCoord ?? 0;
             if (texture && !uvSets.includes(set)) uvSets.push(set);

@@ -5,22 +5,34 @@ import { dot } from "../engines/web/transform.js";
 
 /**
  * @typedef {import("../engines/web/manifest.js").Manifest} Manifest
+ * @typedef {import("../engines/web/textures.js").ReadFile} ReadFile
  *
  * @typedef {object} Contents
  * @property {string} title
  * @property {[name: string, parent: number, kind: string][]} nodes parents first
  * @property {Record<string, number>} file_bytes of each texture as it was written
- * @property {number} manifest a block, as are the next three
- * @property {Record<string, number>} files meshes, always as GLB, and pages
- * @property {number} [slot_errors] a byte a slot, 255 being `largest_error`
- * @property {number} [thinned_manifest] describes the pages in `files` when they hold only some of the frames
  * @property {number} largest_error
  * @property {number} stride one frame in this many is kept, and each clip's last
+ * @property {Record<string, number>} [thinned_from] the CRC-32 of each written page that was thinned
+ * @property {boolean} [alone] the page is all that was written
+ *
+ * @typedef {object} BlockNumbers
+ * @property {number} manifest
+ * @property {Record<string, number>} files meshes, always as GLB, and pages
+ * @property {number} [slot_errors]
+ * @property {number} [thinned_manifest]
+ *
+ * @typedef {object} Payload
+ * @property {Contents} contents
+ * @property {Manifest} manifest
+ * @property {Manifest} [thinned] describes the pages that `readFile` gives, if they hold only some of the frames
+ * @property {Uint8Array} [slotErrors] a byte a slot, 255 being `largest_error`
+ * @property {number[][]} fromBake the rows of the inverse of `from_gltf`
+ * @property {ReadFile} readFile
  */
 
-/** @param {Element} block */
-function decodeBlock(block) {
-    const base64 = block.textContent ?? "";
+/** @param {string} base64 */
+function decodeBlock(base64) {
     const native = /** @type {{fromBase64?: (text: string) => Uint8Array}} */ (Uint8Array).fromBase64;
     if (native) return native(base64);
     const text = atob(base64);
@@ -29,27 +41,66 @@ function decodeBlock(block) {
     return bytes;
 }
 
-export function readPayload() {
-    const blocks = document.querySelectorAll("script[type='text/base64']");
-    /** @type {Contents} */
-    const contents = JSON.parse(new TextDecoder().decode(decodeBlock(blocks[blocks.length - 1])));
-    const blockAt = (/** @type {number | undefined} */ index) =>
-        index === undefined ? undefined : decodeBlock(blocks[index]);
-    const manifest = readManifest(decodeBlock(blocks[contents.manifest]));
-    const thinned = blockAt(contents.thinned_manifest);
+/**
+ * For a bake that has no page. Its meshes must be GLB files.
+ * @param {string} title
+ * @param {Manifest} manifest
+ * @param {ReadFile} readFile
+ * @returns {Payload}
+ */
+export function payloadOf(title, manifest, readFile) {
     const toBake = manifest.space.from_gltf;
     return {
-        contents,
+        contents: { title, nodes: [], file_bytes: {}, largest_error: 0, stride: 1 },
         manifest,
-        thinned: thinned && readManifest(thinned),
-        slotErrors: blockAt(contents.slot_errors),
-        /** The rows of the inverse of `from_gltf`. */
         fromBake: toBake.map((_, column) => toBake.map((row) => row[column] / dot(row, row))),
-        readFile: async (/** @type {string} */ name) => decodeBlock(blocks[contents.files[name]]),
+        readFile,
     };
 }
 
-/** @typedef {ReturnType<typeof readPayload>} Payload */
+/**
+ * @param {string[]} blocks
+ * @returns {Payload}
+ */
+function payloadOfBlocks(blocks) {
+    const blockAt = (/** @type {number} */ index) => decodeBlock(blocks[index]);
+    /** @type {Contents & BlockNumbers} */
+    const contents = JSON.parse(new TextDecoder().decode(blockAt(blocks.length - 1)));
+    const { title, manifest, files, slot_errors: errors, thinned_manifest: thinned } = contents;
+    return {
+        ...payloadOf(title, readManifest(blockAt(manifest)), async (name) => blockAt(files[name])),
+        contents,
+        thinned: thinned === undefined ? undefined : readManifest(blockAt(thinned)),
+        slotErrors: errors === undefined ? undefined : blockAt(errors),
+    };
+}
+
+/** The payload of the page that is open. */
+export function readPayload() {
+    const blocks = document.querySelectorAll("script[type='text/base64']");
+    return payloadOfBlocks(Array.from(blocks, (block) => block.textContent ?? ""));
+}
+
+/** @param {Uint8Array} page the file NAME.html of a bake */
+export function payloadOfPage(page) {
+    const blocks = new TextDecoder().decode(page).matchAll(/^<script type="text\/base64">([^<]*)/gm);
+    return payloadOfBlocks(Array.from(blocks, ([, base64]) => base64));
+}
+
+/**
+ * Undoes thinning.
+ * @param {Payload} payload
+ * @param {ReadFile} readWritten is asked for the files in `thinned_from`
+ * @returns {Payload}
+ */
+export function withAllFrames(payload, readWritten) {
+    const { thinned_from: written = {} } = payload.contents;
+    return {
+        ...payload,
+        thinned: undefined,
+        readFile: (name) => (Object.hasOwn(written, name) ? readWritten : payload.readFile)(name),
+    };
+}
 
 /**
  * Returns a function that rewrites cursors into the whole bake as cursors into the thinned one.

@@ -15,9 +15,12 @@ const TOWARDS_SUN = unit([-0.1, 0.8, 0.75]);
 
 /**
  * @typedef {object} Shot
+ * @property {[number, number, number, number]} viewport
  * @property {number[]} eye
  * @property {number[]} viewProjection
  * @property {string} shading
+ * @property {number} heatScale this bake's worst error, as a share of the legend's
+ * @property {boolean} backFaces
  * @property {{model: import("./model.js").Model, count: number}[]} groups
  * @property {{centre: number[], radius: number}} [shadowed] where shadows are cast
  * @property {{disc: number[], cell: number}} [ground]
@@ -39,16 +42,22 @@ export class Decoder {
     constructor(gl, { manifest, fromBake }, textures) {
         checkTextureSizes(textures, gl.getParameter(gl.MAX_TEXTURE_SIZE));
         const vertexShader = modelVertexShader(decoderSource(manifest, textures, CORE_GLSL));
-        this.textures = textures;
         this.colour = new Program(gl, vertexShader, MODEL_FRAGMENT_SHADER);
         this.shadow = new Program(gl, vertexShader, SHADOW_FRAGMENT_SHADER);
+        this.samplers = Object.fromEntries(
+            textures.arrays.map((array) => [samplerName(array.name), createDataTexture(gl, array)]),
+        );
         this.uniforms = {
-            ...Object.fromEntries(
-                textures.arrays.map((array) => [samplerName(array.name), createDataTexture(gl, array)]),
-            ),
+            ...this.samplers,
             to_bake: columnsOf(manifest.space.from_gltf),
             from_bake: columnsOf(fromBake),
         };
+    }
+
+    dispose() {
+        const { gl } = this.colour;
+        for (const { handle } of [this.colour, this.shadow]) gl.deleteProgram(handle);
+        for (const { handle } of Object.values(this.samplers)) gl.deleteTexture(handle);
     }
 }
 
@@ -90,6 +99,13 @@ export class Renderer {
         );
         gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
         gl.enable(gl.BLEND);
+        gl.polygonOffset(1, 4);
+    }
+
+    clear() {
+        const { gl } = this;
+        gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+        gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     }
 
     /**
@@ -97,7 +113,7 @@ export class Renderer {
      * @param {Decoder} decoder
      * @param {Shot} shot
      */
-    #castShadows(decoder, { shadowed, groups, viewProjection }) {
+    #castShadows(decoder, { shadowed, groups, viewProjection, backFaces }) {
         if (!shadowed) return { shadow_map: this.#shadowMap, shadow_texel: 0 };
         const { gl } = this;
         const matrix = lightMatrix(TOWARDS_SUN, shadowed.centre, shadowed.radius);
@@ -106,7 +122,7 @@ export class Renderer {
         gl.clear(gl.DEPTH_BUFFER_BIT);
         gl.enable(gl.DEPTH_TEST);
         decoder.shadow.use({ ...decoder.uniforms, view_projection: matrix, viewer: viewProjection });
-        for (const { model, count } of groups) model.draw(decoder.shadow, count);
+        for (const { model, count } of groups) model.draw(decoder.shadow, count, backFaces);
         return {
             shadow_map: this.#shadowMap,
             shadow_matrix: matrix,
@@ -122,8 +138,7 @@ export class Renderer {
         const { gl } = this;
         const common = { ...this.#castShadows(decoder, shot), view_projection: shot.viewProjection };
         gl.bindFramebuffer(gl.FRAMEBUFFER, null);
-        gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
-        gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+        gl.viewport(...shot.viewport);
 
         // The ground hides nothing: what sinks below it is worth seeing.
         gl.disable(gl.DEPTH_TEST);
@@ -137,8 +152,8 @@ export class Renderer {
         gl.enable(gl.DEPTH_TEST);
         const shading = SHADINGS.indexOf(shot.shading);
         const view = { viewer: shot.viewProjection, eye: shot.eye, sun: TOWARDS_SUN };
-        decoder.colour.use({ ...common, ...decoder.uniforms, ...view, shading });
-        for (const { model, count } of shot.groups) model.draw(decoder.colour, count);
+        decoder.colour.use({ ...common, ...decoder.uniforms, ...view, shading, heat_scale: shot.heatScale });
+        for (const { model, count } of shot.groups) model.draw(decoder.colour, count, shot.backFaces);
 
         if (!shot.lines.length) return;
         gl.disable(gl.DEPTH_TEST);

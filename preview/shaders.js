@@ -20,6 +20,7 @@ layout(location = 13) in vec4 fading;
 uniform mat4 view_projection;
 uniform mat4 viewer; // the camera's, even while shadows are drawn. Its first rows are the screen's right and up
 uniform mat3 to_bake, from_bake;
+uniform float heat_scale;
 out vec3 v_position, v_normal;
 out vec4 v_tangent, v_colour, v_uv;
 out float v_heat;
@@ -38,7 +39,7 @@ void main()
     v_normal = meshkiln_unit(to_world * n, vec3(0.0));
     v_tangent = vec4(meshkiln_unit(to_world * t, vec3(0.0)), tangent.w);
     v_uv = vec4(uv, uv_b.xy);
-    v_heat = slot < MESHKILN_SLOTS ? heat.x : -1.0;
+    v_heat = slot < MESHKILN_SLOTS ? heat_scale * heat.x : -1.0;
     gl_Position = view_projection * vec4(v_position, 1.0);
 }`;
 }

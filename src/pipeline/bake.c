@@ -34,6 +34,7 @@ typedef struct bake {
     const float *slot_errors; // NULL unless they were measured
     mk_bake_meshes meshes;
     const char *preview;
+    bool preview_alone;
 } bake;
 
 static bool prepare(bake *b, const mk_bake_options *given)
@@ -127,8 +128,9 @@ static bool write_kit_and_preview(bake *b)
     if (options->no_preview)
         return true;
     b->preview = mk_bake_file_name(b->job, b->plan, &b->site, ".html");
-    mk_preview preview = {options->name,          &b->manifest,           b->source,        b->slot_errors,
-                          b->meshes.staged.items, b->meshes.staged.count, &b->meshes.images};
+    mk_preview preview = {options->name,     &b->manifest,           b->source,
+                          b->slot_errors,    b->meshes.staged.items, b->meshes.staged.count,
+                          &b->meshes.images, b->preview_alone};
     return b->preview && mk_preview_write(b->job, b->site.output, b->preview, &preview);
 }
 
@@ -165,11 +167,11 @@ bool mk_weigh_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *op
     return ok;
 }
 
-void mk_run_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *options, const char *folder,
-                 mk_files **files, mk_bake_report **report)
+static void run(mk_job *job, const mk_scene *scene, const mk_bake_options *options, const char *folder,
+                bool preview_alone, mk_files **files, mk_bake_report **report)
 {
     mk_pool pool = mk_pool_make(job);
-    bake b = {.job = job, .pool = &pool, .source = scene};
+    bake b = {.job = job, .pool = &pool, .source = scene, .preview_alone = preview_alone};
     mk_job_enter_file(job, mk_scene_main_file(scene));
     bool ok = prepare(&b, options) && choose(&b) && mk_hint_at_pieces(job, b.plan, &b.manifest, &b.choice) &&
               stage_files(&b, folder);
@@ -190,6 +192,18 @@ void mk_run_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *opti
     mk_bake_meshes_end(&b.meshes);
     mk_scene_destroy(b.scene);
     mk_pool_free(&pool);
+}
+
+void mk_run_bake(mk_job *job, const mk_scene *scene, const mk_bake_options *options, const char *folder,
+                 mk_files **files, mk_bake_report **report)
+{
+    run(job, scene, options, folder, false, files, report);
+}
+
+void mk_bake_for_preview(mk_job *job, const mk_scene *scene, const mk_bake_options *options, mk_files **files,
+                         mk_bake_report **report)
+{
+    run(job, scene, options, NULL, true, files, report);
 }
 
 mk_status mk_bake(const mk_context *context, const mk_scene *scene, const char *folder,

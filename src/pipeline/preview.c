@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "kits/preview/preview.h"
+#include "pipeline/bake.h"
 
 #include <string.h>
 
@@ -47,6 +48,7 @@ static mk_bytes find_file(const mk_files *files, const char *name)
 
 static void save_page(mk_job *job, const mk_scene *scene, const char *path, mk_bytes page)
 {
+    mk_job_enter_file(job, NULL); // a failure from here on is not the model's
     mk_pool pool = mk_pool_make(job);
     const char *folder = mk_path_folder(job, &pool, path), *name = mk_path_name(path);
     mk_output *output = folder ? mk_output_begin(job, folder, name) : NULL;
@@ -72,10 +74,9 @@ mk_status mk_save_preview(const mk_context *context, const mk_scene *scene, cons
 
     mk_files *files = NULL;
     mk_bake_report *report = NULL;
-    mk_status status = mk_bake_memory(context, scene, &ours, &files, &report, error);
-    if (status != MK_OK)
-        return status;
-    save_page(&job, scene, path, find_file(files, report->preview));
+    mk_bake_for_preview(&job, scene, &ours, &files, &report);
+    if (report)
+        save_page(&job, scene, path, find_file(files, report->preview));
     mk_bake_report_destroy(report);
     mk_files_destroy(files);
     return mk_job_end(&job, error);

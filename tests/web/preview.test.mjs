@@ -2,63 +2,21 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
-import { after, describe, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { meshkiln, openBrowser, repository } from "./support/browser.mjs";
+import { describe, test } from "node:test";
+import { meshkiln, repository } from "./support/browser.mjs";
 import { writeFigure } from "./support/figure.mjs";
-import { countDifferences, countPixels, decodePicture, meanColumn } from "./support/pictures.mjs";
+import { countDifferences, countPixels, meanColumn } from "./support/pictures.mjs";
+import { assertDifferent, assertSame, choose, errors, flagPixels, isCloth } from "./support/preview-page.mjs";
+import { nextFrame, open, orbit, page, scratch, slide, stage, text } from "./support/preview-page.mjs";
 
-const { page, scratch, errors, close } = await openBrowser({ width: 730, height: 400 });
 const figure = writeFigure(path.join(scratch, "figure.gltf"));
-const requests = [];
-page.on("request", (request) => requests.push(request.url()));
-// The page then starts paused, which keeps software rendering idle between steps.
-await page.emulateMedia({ reducedMotion: "reduce" });
-after(close);
-
-async function open(file) {
-    requests.length = 0;
-    await page.goto(pathToFileURL(file).href);
-    await page.waitForSelector("body:not([data-state='loading'])");
-    assert.equal(await text("#message"), "");
-    assert.deepEqual(requests, [pathToFileURL(file).href]);
-}
 
 async function bakeAndOpen(folder, ...flags) {
     meshkiln("bake", figure, "-o", path.join(scratch, folder), ...flags);
     await open(path.join(scratch, folder, "figure.html"));
 }
-
-const nextFrame = () => page.evaluate(() => new Promise(requestAnimationFrame));
-const text = async (selector) => (await nextFrame(), page.locator(selector).textContent());
-const choose = (group, name) => page.locator(`${group} label`, { hasText: name }).click();
-const slide = (id, value) => page.locator(id).fill(String(value));
-
-/** The canvas alone, read in the frame that draws it. */
-async function stage(name) {
-    const png = await page.evaluate(async () => {
-        document.dispatchEvent(new Event("input"));
-        await new Promise(requestAnimationFrame);
-        const drawn = document.getElementById("stage");
-        const copy = Object.assign(document.createElement("canvas"), {
-            width: drawn.width,
-            height: drawn.height,
-        });
-        copy.getContext("2d", { alpha: false }).drawImage(drawn, 0, 0);
-        return copy.toDataURL().split(",")[1];
-    });
-    assert.deepEqual(errors, []);
-    return decodePicture(Buffer.from(png, "base64"), `preview ${name}`);
-}
-
-const assertSame = (a, b) =>
-    assert.ok(countDifferences(a, b) < 120, `${countDifferences(a, b)} pixels differ`);
-const assertDifferent = (a, b) =>
-    assert.ok(countDifferences(a, b) > 400, `only ${countDifferences(a, b)} pixels differ`);
-const isCloth = (red, green, blue) => red > 1.9 * green && blue > 1.9 * green && blue > 140;
-const flagPixels = (picture) => countPixels(picture, isCloth);
 
 describe("a vertex bake", () => {
     test("opens with its facts, its materials and its texture", async () => {
@@ -115,10 +73,7 @@ describe("a vertex bake", () => {
 
     test("orbits and zooms", async () => {
         const before = await stage("front");
-        await page.mouse.move(200, 200);
-        await page.mouse.down();
-        await page.mouse.move(150, 210);
-        await page.mouse.up();
+        await orbit(-50, 10);
         const turned = await stage("orbited");
         assertDifferent(turned, before);
         await page.mouse.wheel(0, 400);
@@ -237,18 +192,53 @@ test("outfits, levels of detail, sockets and root motion", async () => {
     assert.ok((await columnAt(0, "travelling")) - (await columnAt(1, "travelling")) > 40);
 });
 
-test("a large bake is thinned, and plays whole from its own files", async () => {
-    const folder = path.join(scratch, "large");
-    await bakeAndOpen("large", "--clip", "Sway", "--frames", 41001, "--precision", "8bit", "--no-measure");
-    assert.match(await text("#thinned-note"), /one in 2 of/);
-    await slide("#scrub", 0.9);
-    const thinned = await stage("thinned");
-    await page.setInputFiles(
-        "#full-files",
-        readdirSync(folder).map((name) => path.join(folder, name)),
-    );
-    await page.waitForSelector("#thinned", { state: "hidden" });
-    assertSame(await stage("whole"), thinned);
+describe("a large bake", () => {
+    const flags = ["--frames", 41001, "--precision", "8bit", "--no-measure"];
+    const filesIn = (folder, pattern) =>
+        readdirSync(path.join(scratch, folder))
+            .filter((name) => pattern.test(name))
+            .map((name) => path.join(scratch, folder, name));
+    async function pick(files) {
+        await page.setInputFiles("#full-files", files);
+        await page.waitForFunction(() => !/Reading|Loading/.test(document.body.innerText));
+        assert.equal(await text("#message"), "");
+        return page.innerText("header");
+    }
+    let thinned;
+
+    test("is thinned", async () => {
+        await bakeAndOpen("large", "--clip", "Sway", ...flags);
+        assert.match(await text("#thinned-note"), /one in 2 of/);
+        await slide("#scrub", 0.9);
+        thinned = await stage("thinned");
+    });
+
+    test("refuses the textures of another, and its own with one bit changed", async () => {
+        meshkiln("bake", figure, "-o", path.join(scratch, "other"), "--clip", "Stride", "--no-preview", ...flags);
+        assert.match(await pick(filesIn("other", /png$/)), /Not from this bake: figure.position/);
+        const [file] = filesIn("large", /normal/);
+        const buffer = readFileSync(file);
+        buffer[buffer.length >> 1] ^= 1;
+        const said = await pick({ name: path.basename(file), mimeType: "image/png", buffer });
+        assert.ok(said.includes(`Not from this bake: ${path.basename(file)}\n`), said);
+        assertSame(await stage("refused"), thinned);
+    });
+
+    test("lists the files that it still needs, and plays whole once it has them", async () => {
+        const normals = filesIn("large", /normal/);
+        const [, needed] = /Still needed: (.*)/.exec(await pick(filesIn("large", /position|json/)));
+        assert.deepEqual(needed.split(", ").sort(), normals.map((file) => path.basename(file)).sort());
+        assert.doesNotMatch(await pick(normals), /one in 2/);
+        assertSame(await stage("whole"), thinned);
+    });
+
+    test("asks for no files on a page that was written alone", async () => {
+        const file = path.join(scratch, "large.html");
+        meshkiln("view", figure, "-o", file, "--clip", "Sway", "--mode", "vertex", ...flags);
+        await open(file);
+        assert.ok(await page.isHidden("#full-files"));
+        assert.match(await page.innerText("#thinned"), /one in 2 of.*meshkiln bake/s);
+    });
 });
 
 describe("an effect", () => {
@@ -280,10 +270,7 @@ describe("an effect", () => {
         await openEffect("sparks");
         await slide("#scrub", 0.125);
         const before = countPixels(await stage("cards"), isSpark);
-        await page.mouse.move(100, 200);
-        await page.mouse.down();
-        await page.mouse.move(300, 200);
-        await page.mouse.up();
+        await orbit(200);
         const turned = countPixels(await stage("cards turned"), isSpark);
         assert.ok(before > 200 && Math.abs(turned / before - 1) < 0.4, `${before}, then ${turned}`);
         await choose("#views", "Textures");

@@ -41,6 +41,10 @@ static bool flush(page *p)
 static bool put_code(page *p)
 {
     const mk_template_field fields[] = {
+        {"STAGE", mk_embedded_file("preview/stage.html").data, MK_AS_CODE},
+        {"STAGE_STYLE", mk_embedded_file("preview/stage.css").data, MK_AS_CODE},
+        {"PANEL", mk_embedded_file("preview/panel.html").data, MK_AS_CODE},
+        {"PANEL_STYLE", mk_embedded_file("preview/panel.css").data, MK_AS_CODE},
         {"STYLE", mk_embedded_file("preview/style.css").data, MK_AS_CODE},
         {"SCRIPT", mk_bundle(p->job, &p->pool, "preview/main.js"), MK_AS_CODE},
         {0},
@@ -155,6 +159,38 @@ static bool put_files(page *p, const mk_manifest *layout, const mk_output *anima
     return ok;
 }
 
+static bool is_animated_page(const mk_manifest *manifest, const char *name)
+{
+    for (int kind = 0; kind < MK_BAKED_SKIN; kind++) {
+        const mk_manifest_texture *texture = &manifest->textures[kind];
+        for (uint32_t i = 0; i < texture->page_count; i++) {
+            const char *const *files = texture->pages[i].files;
+            if (strcmp(files[0], name) == 0 ||
+                (texture->precision == MK_PRECISION_SPLIT16 && strcmp(files[1], name) == 0))
+                return true;
+        }
+    }
+    return false;
+}
+
+// By these a thinned page tells its own textures from another bake's of the same names.
+static bool list_page_checksums(page *p)
+{
+    mk_append_text(&p->contents, ",\"thinned_from\":{");
+    for (uint32_t i = 0; i < mk_output_count(p->bake); i++) {
+        const char *name = mk_output_name(p->bake, i);
+        if (!is_animated_page(p->preview->manifest, name))
+            continue;
+        mk_checksum sum;
+        if (!mk_output_checksum(p->job, p->bake, i, &sum))
+            return false;
+        append_key(&p->contents, name);
+        mk_append_unsigned(&p->contents, sum.crc32);
+    }
+    mk_append_char(&p->contents, '}');
+    return true;
+}
+
 static bool put_bake(page *p)
 {
     const mk_manifest *manifest = p->preview->manifest;
@@ -166,7 +202,7 @@ static bool put_bake(page *p)
     if (thinning.stride == 1)
         return put_files(p, manifest, p->bake);
     mk_manifest thinned;
-    return mk_thin_textures(p->job, &p->pool, &thinning, &thinned) &&
+    return list_page_checksums(p) && mk_thin_textures(p->job, &p->pool, &thinning, &thinned) &&
            put_manifest(p, "thinned_manifest", &thinned) && put_files(p, &thinned, p->remade);
 }
 
@@ -229,6 +265,7 @@ static bool write_page(page *p, mk_output *output, const char *name)
 {
     mk_append_text(&p->contents, "{\"title\":");
     append_string(&p->contents, p->preview->title);
+    mk_appendf(&p->contents, ",\"alone\":%s", p->preview->alone ? "true" : "false");
     list_file_sizes(p);
     p->stream = mk_output_open(p->job, output, name);
     if (!p->stream || !put_code(p) || !put_bake(p) || !put_slot_errors(p) || !list_nodes(p))

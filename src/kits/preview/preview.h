@@ -24,6 +24,7 @@ typedef struct mk_preview {
     const mk_preview_mesh *meshes;
     uint32_t mesh_count;
     const mk_shared_images *images; // those that the bake's meshes refer to
+    bool alone;                     // no other file of the bake will be kept
 } mk_preview;
 
 // Stages the page as `name`. The manifest's meshes and pages are read back from `output`.
