@@ -20,7 +20,6 @@ typedef struct mk_target_traits {
     const char *mesh_extension;
     mk_precision default_precision;
     bool png_only;
-    bool effects;           // the kit plays the effects table
     bool one_page;          // the kit binds plain textures, not arrays
     bool materials_by_name; // the kit writes materials of its own, which meshes find by name
     uint32_t max_lookup_uv; // the last UV set that the kit can read

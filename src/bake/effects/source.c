@@ -2,7 +2,6 @@
 
 #include "base/warning.h"
 #include "eval/pose.h"
-#include "options/targets.h"
 #include "scene/particles.h"
 
 // What the baked clips do to one instance.
@@ -192,14 +191,6 @@ mk_effect_source *mk_take_effects(mk_job *job, mk_pool *pool, mk_scene *scene, c
         source->list_count += source->lists[part];
     source->one_width = options->sprite_width > 0;
     source->width = source->one_width ? (float)options->sprite_width : source->shape_width;
-    const mk_target_traits *target = mk_traits_of(options->target);
-    if (source->list_count > 0 && !target->effects) {
-        (void)mk_bad_input(job,
-                           "the %s kit cannot play changing topology, particles, or animated colour or "
-                           "visibility; use --target generic",
-                           target->engine);
-        return NULL;
-    }
     return mk_scene_keep_instances(job, scene, is_ordinary) ? source : NULL;
 }
 
