@@ -4,8 +4,10 @@
 
 #include "base/file.h"
 #include "base/json_line.h"
+#include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "kits/template.h"
 #include "project/keys.h"
 
 #include <stdarg.h>
@@ -22,6 +24,7 @@ typedef struct reader {
     const char *folder;
     const json_t *defaults;
     json_t *names; // of the bakes so far, folded, with their indices
+    json_t *kits;  // their identifiers and numbers, each with the next number to try
 
     // The bake that is being read.
     mk_settings *settings;
@@ -245,6 +248,40 @@ static bool name_bake(const reader *r, mk_json_part whole, mk_project_bake *bake
            mk_fail(r->job, MK_ERROR_MEMORY, "out of memory");
 }
 
+// "big orc" and "big-orc" make one identifier, so the later kit takes the next free number.
+static bool number_kit(const reader *r, mk_project_bake *bake)
+{
+    const mk_bake_options *options = &bake->settings->bake;
+    mk_target target = options->target;
+    if (options->layout != MK_LAYOUT_MESHKILN ||
+        (target != MK_TARGET_UNITY && target != MK_TARGET_UNREAL && target != MK_TARGET_COCOS))
+        return true;
+    const char *identifier = mk_identifier(r->job, r->pool, bake->name);
+    if (identifier && target == MK_TARGET_UNREAL) // whose paths ignore case
+        identifier = mk_fold_name(r->job, r->pool, identifier);
+    if (!identifier)
+        return false;
+
+    json_int_t wanted = MK_MAX(options->kit_number, 1), number = wanted;
+    char key[128];
+    for (json_t *taken;; number = json_integer_value(taken)) {
+        mk_print(key, sizeof key, "%d %lld %s", (int)target, (long long)number, identifier);
+        if (!(taken = json_object_get(r->kits, key)))
+            break;
+    }
+    if (json_object_set_new_nocheck(r->kits, key, json_integer(number + 1)) != 0)
+        return mk_fail(r->job, MK_ERROR_MEMORY, "out of memory");
+    if (number == wanted)
+        return true;
+    mk_print(key, sizeof key, "%d %lld %s", (int)target, (long long)wanted, identifier);
+    json_integer_set(json_object_get(r->kits, key), number + 1);
+
+    mk_error error;
+    mk_print(key, sizeof key, "%lld", (long long)number);
+    mk_status status = mk_settings_set(bake->settings, "kit-number", key, &error);
+    return status == MK_OK || mk_fail(r->job, status, "kit-number %s: %s", key, error.cause);
+}
+
 // Other tools' layouts state no error, and so can have no budget.
 static bool give_budget(const reader *r, mk_project_bake *bake)
 {
@@ -296,8 +333,8 @@ static bool read_bake(reader *r, mk_json_part whole)
     mk_project_bake *bake = &r->project->bakes.items[r->project->bakes.count++];
     *bake = (mk_project_bake){.settings = r->settings, .index = (uint32_t)whole.index};
     const char **models = read_models(r, whole, bake);
-    return models && set_members(r) && name_bake(r, whole, bake) && give_budget(r, bake) &&
-           list_arguments(r, models, bake);
+    return models && set_members(r) && name_bake(r, whole, bake) && number_kit(r, bake) &&
+           give_budget(r, bake) && list_arguments(r, models, bake);
 }
 
 static bool read_budget(reader *r, mk_json_part part)
@@ -357,8 +394,10 @@ bool mk_read_project(mk_job *job, mk_pool *pool, const char *path, mk_project *p
         !(project->json = mk_json_parse_typed(job, project->text)))
         return false;
     r.names = json_object();
+    r.kits = json_object();
     bool ok = read_top_level(&r, project->json) && read_bakes(&r, project->json);
     json_decref(r.names);
+    json_decref(r.kits);
     return ok;
 }
 

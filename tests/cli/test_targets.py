@@ -154,6 +154,21 @@ def test_each_kit_of_a_library_has_its_own_names_and_guids(meshkiln, tmp_path, t
     assert said.count("keeps the names and GUIDs") == 1
 
 
+@pytest.mark.parametrize("target", ["unity", "unreal", "cocos"])
+def test_each_kit_of_a_project_has_its_own_names_and_guids(meshkiln, tmp_path, target):
+    sliding_triangle(tmp_path / "orc.gltf")
+    bakes = [{"name": name} for name in ("big orc", "big-orc", "big_orc", "big+orc", "Big.orc")]
+    bakes[1]["kit-number"] = 2
+    bakes[3]["kit-number"] = 3
+    project = {"defaults": {"target": target}, "bakes": [{"model": "orc.gltf", **each} for each in bakes]}
+    (tmp_path / "meshkiln.json").write_text(json.dumps(project))
+    meshkiln("build", "meshkiln.json", "-o", "out")
+    kits = [identities(tmp_path / "out" / each["name"]) for each in bakes]
+    assert len(set().union(*kits)) == sum(map(len, kits))
+    numbers = ["".join(set(re.findall(r"_No(\d)", " ".join(kit)))) for kit in kits]
+    assert numbers == ["", "2", "3", "4", "5" if target == "unreal" else ""]
+
+
 def test_a_unity_users_materials_survive_baking_again(meshkiln, tmp_path):
     model, own = dressed(tmp_path / "A.gltf"), {"fileID": 2100000, "guid": "c" * 32, "type": 2}
     bake(meshkiln, model, "unity")
