@@ -73,14 +73,14 @@ export class Playhead {
     readonly clip: Clip;
     /** How many times the last advance wrapped. */
     laps = 0;
+    readonly onUse?: () => void;
 
     private seconds: number;
     private rate: number;
     private wraps: boolean;
-    private readonly onUse: () => void;
 
     /** `onUse` is called before its time, speed or loop is read or set. */
-    constructor(clip: Clip, speed: number, loop: boolean, onUse = () => {}) {
+    constructor(clip: Clip, speed: number, loop: boolean, onUse?: () => void) {
         this.clip = clip;
         this.seconds = speed < 0 ? clip.duration : 0;
         this.rate = speed;
@@ -94,6 +94,10 @@ export class Playhead {
     set speed(speed: number) { this.used().rate = speed; }
     get loop(): boolean { return this.used().wraps; }
     set loop(loop: boolean) { this.used().wraps = loop; }
+
+    get finished(): boolean {
+        return !this.loop && (this.rate < 0 ? this.seconds <= 0 : this.seconds >= this.clip.duration);
+    }
 
     /** Frame a, frame b, the share of b and then `last`, as the shader takes them. */
     cursor(last: number): number[] {
@@ -130,7 +134,7 @@ export class Playhead {
     }
 
     private used(): this {
-        this.onUse();
+        this.onUse?.();
         return this;
     }
 
@@ -151,10 +155,8 @@ export function findNamed(names: string[], wanted: string | number): number {
 
 /** One character's animation: a clip, and the one that it is fading from. */
 export class Playback {
-    /** Set its time, speed and loop at will. */
-    current: Playhead;
-
     private readonly manifest: Manifest;
+    private head: Playhead;
     private fading: Playhead;
     private fade = 0;
     private fadeSeconds = 0;
@@ -164,7 +166,14 @@ export class Playback {
     constructor(manifest: Manifest, onUse?: () => void) {
         this.manifest = manifest;
         this.onUse = onUse;
-        this.current = this.fading = new Playhead(manifest.clips[0], 1, manifest.clips[0].loop, onUse);
+        this.head = this.fading = new Playhead(manifest.clips[0], 1, manifest.clips[0].loop, onUse);
+    }
+
+    /** Set its time, speed and loop at will. */
+    get current(): Playhead { return this.head; }
+    set current(head: Playhead) {
+        this.onUse?.();
+        this.head = head;
     }
 
     get isFading(): boolean {
@@ -172,8 +181,7 @@ export class Playback {
     }
 
     get finished(): boolean {
-        const { current } = this;
-        return !current.loop && (current.speed < 0 ? current.time <= 0 : current.time >= current.clip.duration);
+        return this.head.finished;
     }
 
     get cursor(): number[] {

@@ -29,29 +29,29 @@ export class __ID__Player extends Component {
 
     // Reading or setting one of these wakes the player.
     @property
-    get speed(): number { return this.wake()._speed; }
-    set speed(speed: number) { this.wake()._speed = speed; }
+    get speed(): number { return this.markUsed()._speed; }
+    set speed(speed: number) { this.markUsed()._speed = speed; }
     @property
-    get applyRootMotion(): boolean { return this.wake()._applyRootMotion; }
-    set applyRootMotion(apply: boolean) { this.wake()._applyRootMotion = apply; }
+    get applyRootMotion(): boolean { return this.markUsed()._applyRootMotion; }
+    set applyRootMotion(apply: boolean) { this.markUsed()._applyRootMotion = apply; }
     @property({ step: 1, min: 0, tooltip: "An outfit, by its place in the manifest." })
-    get variant(): number { return this.wake()._variant; }
-    set variant(variant: number) { this.wake()._variant = variant; }
+    get variant(): number { return this.markUsed()._variant; }
+    set variant(variant: number) { this.markUsed()._variant = variant; }
     @property({ type: Color })
-    get tint(): Color { return this.wake()._tint; }
-    set tint(tint: Readonly<Color>) { this.wake()._tint.set(tint); }
+    get tint(): Color { return this.markUsed()._tint; }
+    set tint(tint: Readonly<Color>) { this.markUsed()._tint.set(tint); }
     @property({ slide: true, range: [0, 1, 0.01] })
-    get opacity(): number { return this.wake()._opacity; }
-    set opacity(opacity: number) { this.wake()._opacity = opacity; }
+    get opacity(): number { return this.markUsed()._opacity; }
+    set opacity(opacity: number) { this.markUsed()._opacity = opacity; }
     @property({ type: Vec4, tooltip: "For an effect of your own." })
-    get custom(): Vec4 { return this.wake()._custom; }
-    set custom(custom: Readonly<Vec4>) { this.wake()._custom.set(custom); }
+    get custom(): Vec4 { return this.markUsed()._custom; }
+    set custom(custom: Readonly<Vec4>) { this.markUsed()._custom.set(custom); }
     @property({ type: [Material], tooltip: "Replace the bake's by submesh. An empty place keeps the bake's." })
-    get materials(): (Material | null)[] { return this.wake()._materials; }
-    set materials(materials: (Material | null)[]) { this.wake()._materials = materials; }
+    get materials(): (Material | null)[] { return this.markUsed()._materials; }
+    set materials(materials: (Material | null)[]) { this.markUsed()._materials = materials; }
     @property({ type: [Node], tooltip: "Children of this node that follow the sockets, in the manifest's order." })
-    get props(): (Node | null)[] { return this.wake()._props; }
-    set props(props: (Node | null)[]) { this.wake()._props = props; }
+    get props(): (Node | null)[] { return this.markUsed()._props; }
+    set props(props: (Node | null)[]) { this.markUsed()._props = props; }
 
     @property({ type: Camera, tooltip: "Chooses the level of detail; by default, the scene's first." })
     camera: Camera | null = null;
@@ -67,7 +67,8 @@ export class __ID__Player extends Component {
     @property({ type: [Prefab], tooltip: "By variant, then from the finest level of detail to the coarsest." })
     models: Prefab[] = [];
 
-    playback!: Playback;
+    get playback(): Playback { return this._playback; }
+    set playback(playback: Playback) { this.markUsed()._playback = playback; }
 
     // Scenes hold the first four under the names of their properties.
     @property({ formerlySerializedAs: "speed" })
@@ -87,20 +88,23 @@ export class __ID__Player extends Component {
     @property({ type: [Material] })
     private _materials: (Material | null)[] = [];
 
+    private _playback!: Playback;
     private bake!: Manifest;
     private variants: Variant[] = [];
     private meshRenderer!: MeshRenderer;
     private shownModel = -1;
     private shownMaterials: (Material | null)[] = [];
-    private cursor: number[] = [];
-    private otherCursor: number[] = [];
-    private used = false;
-    private asleep = false;
-    private readonly events = new EventTarget();
+    private shownCursor: number[] = [];
+    private shownOther: number[] = [];
+    private wasUsed = false;
+    private sleepsOnStage = false;
+    private readonly playerEvents = new EventTarget();
+    private readonly onPlaybackUse = () => void this.markUsed();
     private readonly performer: Performer = {
-        step: (seconds) => this.step(seconds),
-        skip: (seconds) => this.skip(seconds),
-        review: () => this.show(),
+        frame: 0,
+        step: (seconds) => this.playFrame(seconds, !this.wasUsed),
+        skip: (seconds) => this.skipTime(seconds),
+        review: () => (this._props.some(Boolean) ? this.onPlaybackUse() : this.show()),
     };
 
     play(clip: string | number, fadeSeconds = 0, loop?: boolean): void {
@@ -113,19 +117,22 @@ export class __ID__Player extends Component {
     }
 
     on(event: PlayerEvent, listener: (player: __ID__Player) => void, target?: unknown): void {
-        this.wake();
-        this.events.on(event, listener, target);
+        this.markUsed();
+        this.playerEvents.on(event, listener, target);
     }
 
     off(event: PlayerEvent, listener?: (player: __ID__Player) => void, target?: unknown): void {
-        this.events.off(event, listener, target);
+        this.playerEvents.off(event, listener, target);
     }
 
     protected onLoad(): void {
+        // Cocos calls every lateUpdate that it finds, so the stage runs a plain player instead. A subclass keeps its own:
+        // it may change the time that it passes on, or have an onEnable that does not call this class's.
+        if (this.constructor === __ID__Player) Object.assign(this, { lateUpdate: undefined });
         this.bake = this.manifest.json as Manifest;
         this.variants = this.bake.variants?.length ? this.bake.variants : [{ name: "", lods: this.bake.lods }];
         stage.hasLods = this.models.length > this.variants.length;
-        this.playback = new Playback(this.bake, () => this.wake());
+        this.playback = new Playback(this.bake, this.onPlaybackUse);
         this.play(this.clip || 0, 0, this.playOnce ? false : undefined);
         this.playback.current.time += this.startTime;
         this.meshRenderer = this.node.getComponent(MeshRenderer) ?? this.node.addComponent(MeshRenderer);
@@ -137,7 +144,7 @@ export class __ID__Player extends Component {
     }
 
     protected onEnable(): void {
-        stage.add(this.performer);
+        if (this.constructor === __ID__Player) stage.add(this.performer);
     }
 
     protected onDisable(): void {
@@ -145,23 +152,33 @@ export class __ID__Player extends Component {
         if (this.shownModel < 0 || !this.meshRenderer.isValid) return;
         // The renderer may stay on, and must then hold its pose.
         this.takeCursors();
-        this.upload();
+        this.uploadAttributes();
     }
 
-    private wake(): this {
-        this.used = true;
-        if (this.asleep) stage.wake(this.performer);
+    /** Only a subclass has this. */
+    protected lateUpdate(seconds: number): void {
+        // It may have declared these again, as plain fields.
+        this._speed = this.speed;
+        this._applyRootMotion = this.applyRootMotion;
+        this._variant = this.variant;
+        this._props = this.props;
+        this.playFrame(seconds, false);
+    }
+
+    private markUsed(): this {
+        this.wasUsed = true;
+        if (this.sleepsOnStage) stage.wake(this.performer);
         return this;
     }
 
-    private skip(seconds: number): void {
-        this.asleep = false;
-        const { current } = this.playback;
+    private skipTime(seconds: number): void {
+        this.sleepsOnStage = false;
+        const { current } = this._playback;
         current.seek(current.time + seconds * current.speed);
     }
 
-    private step(seconds: number): void {
-        const { used, playback } = this;
+    private playFrame(seconds: number, maySleep: boolean): void {
+        const { _playback: playback, _props: props } = this;
         playback.current.speed = this._speed;
         const travel = playback.advance(seconds);
         const travels = travel && this._applyRootMotion;
@@ -169,11 +186,12 @@ export class __ID__Player extends Component {
             this.node.translate(travel.position.multiply(this.node.scale), Node.NodeSpace.LOCAL);
             this.node.rotate(travel.rotation, Node.NodeSpace.LOCAL);
         }
-        this._props.forEach((prop, socket) => {
-            if (!prop) return;
+        for (let socket = 0; socket < props.length; socket++) {
+            const prop = props[socket];
+            if (!prop) continue;
             const { position, rotation, scale } = playback.socket(socket);
             prop.setRTS(rotation, position, scale);
-        });
+        }
         if (!sameItems(this._materials, this.shownMaterials)) {
             this.shownMaterials = this._materials.slice();
             this.shownModel = -1;
@@ -182,37 +200,42 @@ export class __ID__Player extends Component {
 
         const finished = playback.takeFinish();
         const looped = playback.current.laps !== 0;
-        if (!used && !travels && !playback.isFading && !this._props.some(Boolean)) this.sleep();
-        this.used = false;
+        if (maySleep && !travels && !playback.isFading && !props.some(Boolean)) this.sleepOnStage();
+        this.wasUsed = false;
         this.show();
-        if (finished) this.events.emit("finished", this);
-        if (looped) this.events.emit("looped", this);
+        if (finished) this.playerEvents.emit("finished", this);
+        if (looped) this.playerEvents.emit("looped", this);
     }
 
     private takeCursors(): void {
-        this.cursor = this.playback.cursor;
-        this.otherCursor = this.playback.isFading ? this.playback.otherCursor : this.cursor;
+        const playback = this._playback;
+        this.shownCursor = playback.cursor;
+        this.shownOther = playback.isFading ? playback.otherCursor : this.shownCursor;
     }
 
-    private sleep(): void {
-        const clocked = this.playback.clocked(stage.shaderClock);
-        this.asleep = stage.sleep(this.performer, this.playback.secondsToEvent(this.events.hasEventListener("looped")));
-        if (this.asleep) [this.cursor, this.otherCursor] = clocked;
+    private sleepOnStage(): void {
+        const playback = this._playback;
+        if (playback.current.onUse !== this.onPlaybackUse) return; // one that a script made would not wake it
+        const clocked = playback.clocked(stage.shaderClock);
+        this.sleepsOnStage = stage.sleep(this.performer, playback.secondsToEvent(this.playerEvents.hasEventListener("looped")));
+        if (this.sleepsOnStage) [this.shownCursor, this.shownOther] = clocked;
     }
 
     // A renderer forgets its attributes when anyone gives it a mesh or a material, so a sleeper's are set again too.
     private show(): void {
         const model = this.chooseModel();
         if (model !== this.shownModel) this.showModel(model);
-        this.upload();
+        this.uploadAttributes();
     }
 
-    private upload(): void {
-        const { meshRenderer: renderer, _tint: { r, g, b }, _custom: { x, y, z, w } } = this;
-        renderer.setInstancedAttribute("a_meshkiln_cursor", this.cursor);
-        renderer.setInstancedAttribute("a_meshkiln_other", this.otherCursor);
-        renderer.setInstancedAttribute("a_meshkiln_shade", [shadeOf(r), shadeOf(g), shadeOf(b), 1 - this._opacity]);
-        if (this.shownMaterials.length > 0) renderer.setInstancedAttribute("a_meshkiln_custom", [x, y, z, w]);
+    private uploadAttributes(): void {
+        const { meshRenderer: renderer, _tint: tint, _custom: custom } = this;
+        renderer.setInstancedAttribute("a_meshkiln_cursor", this.shownCursor);
+        renderer.setInstancedAttribute("a_meshkiln_other", this.shownOther);
+        renderer.setInstancedAttribute("a_meshkiln_shade", [shadeOf(tint.r), shadeOf(tint.g), shadeOf(tint.b), 1 - this._opacity]);
+        if (this.shownMaterials.length > 0) {
+            renderer.setInstancedAttribute("a_meshkiln_custom", [custom.x, custom.y, custom.z, custom.w]);
+        }
     }
 
     private chooseModel(): number {

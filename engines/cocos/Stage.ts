@@ -9,6 +9,8 @@ const REVIEWS = 16;
 
 /** A character, as the stage sees it. */
 export interface Performer {
+    /** The last frame that it has played or slept through. The stage keeps this. */
+    frame: number;
     /** Plays a frame, while it is awake. */
     step(seconds: number): void;
     /** Passes the time for which it slept. */
@@ -34,6 +36,7 @@ class Stage extends System {
     hasLods = false;
 
     private now = 0;
+    private frame = 0;
     private lastAlarm = 0;
     private naps = 0;
     private reviewed = 0;
@@ -49,6 +52,7 @@ class Stage extends System {
 
     add(performer: Performer): void {
         if (director.getSystem("__ID__Stage") !== this) director.registerSystem("__ID__Stage", this, System.Priority.LOW);
+        performer.frame = this.frame;
         this.awake.add(performer);
     }
 
@@ -78,6 +82,7 @@ class Stage extends System {
         this.napOf.delete(performer);
         this.alarms.get(nap.alarm)?.delete(performer);
         this.awake.add(performer);
+        performer.frame = this.frame;
         performer.skip(this.now - nap.since);
     }
 
@@ -87,11 +92,13 @@ class Stage extends System {
             this.alarms.delete(this.lastAlarm);
         }
         this.now += seconds;
-        // Listeners may wake others, which have then caught up already, or remove them.
-        const performers = Array.from(this.awake);
-        for (const performer of performers) {
-            if (this.awake.has(performer)) performer.step(seconds);
-        }
+        this.frame++;
+        // Listeners may wake others, which have then caught up already.
+        this.awake.forEach((performer) => {
+            if (performer.frame === this.frame) return;
+            performer.frame = this.frame;
+            performer.step(seconds);
+        });
 
         const count = this.sleepers.length;
         const reviews = Math.min(count, this.hasLods ? Math.max(Math.ceil(count / REVIEWS), REVIEWS) : REVIEWS);

@@ -96,6 +96,7 @@ __TEXTURE_NAMES__
         public Vector3 Size => Loaded().meshes[0].bounds.size;
 
         public int ModelCount => models.Length;
+        internal bool HasLods => ModelCount > Manifest.variants.Length;
         public Mesh MeshOf(int model) => meshes[model];
         public Material[] MaterialsOf(int model) => materials[model];
 

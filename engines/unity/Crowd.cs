@@ -1,4 +1,5 @@
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using UnityEngine;
 using UnityEngine.Rendering;
@@ -73,6 +74,7 @@ namespace Meshkiln__ID__
         readonly List<Member> finished = new List<Member>(), looped = new List<Member>();
         readonly CrowdGrid grid = new CrowdGrid();
         [NonSerialized] bool listWasUsed, isSetOut;
+        IEnumerator listWatch;
         (Matrix4x4, bool, bool, float) shown;
 
         /// <summary>Add and remove at will.</summary>
@@ -136,7 +138,7 @@ namespace Meshkiln__ID__
             ShaderClock.Tick();
             if (!Application.isPlaying && animateInEditMode)
                 ShaderClock.AskForEditorFrame();
-            if (listWasUsed || members.Count != enlisted.Count)
+            if (listWasUsed || members.Count != enlisted.Count || ListHasChanged())
                 FollowList();
 
             var settings = (transform.localToWorldMatrix, applyRootMotion, Looped != null, cellSize);
@@ -155,9 +157,24 @@ namespace Meshkiln__ID__
             Raise(Looped, looped);
         }
 
+        // A script may have kept the list. An enumerator is the only thing that a List tells of a change.
+        bool ListHasChanged()
+        {
+            try
+            {
+                listWatch?.Reset();
+                return false;
+            }
+            catch (InvalidOperationException)
+            {
+                return true;
+            }
+        }
+
         void FollowList()
         {
             listWasUsed = false;
+            listWatch = members.GetEnumerator();
             int same = 0;
             while (same < members.Count && same < enlisted.Count && members[same] == enlisted[same])
                 same++;

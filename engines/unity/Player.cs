@@ -15,7 +15,7 @@ namespace Meshkiln__ID__
             [Tooltip("A child of this object.")] public Transform prop;
         }
 
-        const int FramesBetweenLodChecks = 8; // while asleep
+        internal const int FramesBetweenLodChecks = 8; // while asleep
 
         public __ID__Bake bake;
         [Tooltip("The clip to start with; empty for the first.")] public string clip = "";
@@ -24,6 +24,8 @@ namespace Meshkiln__ID__
         public bool playOnce;
         public bool applyRootMotion = true;
         public bool animateInEditMode = true;
+        [Tooltip("Saves its LateUpdate. A script that sets one of these fields must then call Wake.")]
+        public bool disableWhileAsleep;
         [Tooltip("An outfit, by its place in the manifest.")] public int variant;
         [ColorUsage(false)] public Color tint = Color.white;
         [Range(0, 1)] public float opacity = 1;
@@ -34,8 +36,20 @@ namespace Meshkiln__ID__
         [Tooltip("A clip that plays once has reached its end.")] public UnityEvent onFinished = new UnityEvent();
 
         /// <summary>A clip that loops has started again.</summary>
-        public event Action Looped;
+        public event Action Looped
+        {
+            add
+            {
+                lapListeners += value;
+                Wake();
+            }
+            remove => lapListeners -= value;
+        }
 
+        [SerializeField, HideInInspector] bool disabledItself; // which Instantiate copies, along with `enabled`
+        __ID__Sleepers.Nap nap;
+        int rungInFrame = -1;
+        Action lapListeners;
         Playback playback;
         MaterialPropertyBlock properties;
         int shownModel = -1;
@@ -44,7 +58,7 @@ namespace Meshkiln__ID__
         (float, int, Color, float, Vector4, bool, bool) shown;
 
         (float, int, Color, float, Vector4, bool, bool) Settings =>
-            (speed, variant, tint, opacity, custom, applyRootMotion, Looped != null);
+            (speed, variant, tint, opacity, custom, applyRootMotion, lapListeners != null);
 
         public Playback Playback
         {
@@ -54,6 +68,7 @@ namespace Meshkiln__ID__
                 {
                     playback = new Playback(bake, string.IsNullOrEmpty(clip) ? 0 : bake.FindClip(clip), startTime);
                     playback.Current.loop &= !playOnce;
+                    playback.woken = EndNap;
                 }
                 return playback;
             }
@@ -69,8 +84,34 @@ namespace Meshkiln__ID__
         public void RefreshMaterials()
         {
             shownModel = -1;
-            playback?.Wake();
+            Wake();
         }
+
+        /// <summary>With `disableWhileAsleep`, call after setting a field, and before disabling it yourself.</summary>
+        public void Wake() => playback?.Wake();
+
+        /// <summary>Its alarm is due. Unity may or may not call a LateUpdate that is enabled this late in the frame.</summary>
+        internal void Ring()
+        {
+            EndNap();
+            if (!gameObject.activeInHierarchy)
+            {
+                playback.LeaveClock();
+                return;
+            }
+            LateUpdate();
+            rungInFrame = Time.frameCount;
+        }
+
+        void Awake() => EndNap();
+
+        void OnEnable()
+        {
+            if (disabledItself) // and a script has enabled it
+                Wake();
+        }
+
+        void OnDestroy() => LeaveSleepers();
 
         void OnValidate()
         {
@@ -82,7 +123,7 @@ namespace Meshkiln__ID__
         // The renderer may stay on, and must then hold its pose.
         void OnDisable()
         {
-            if (playback == null)
+            if (playback == null || disabledItself)
                 return;
             playback.LeaveClock();
             Upload();
@@ -90,7 +131,7 @@ namespace Meshkiln__ID__
 
         void LateUpdate()
         {
-            if (bake == null)
+            if (bake == null || rungInFrame == Time.frameCount)
                 return;
             ShaderClock.Tick();
             if (Playback.IsDue || attachments.Length > 0 || !Settings.Equals(shown))
@@ -100,7 +141,7 @@ namespace Meshkiln__ID__
             }
             if (playback.Alarm < 0)
                 Advance();
-            else if (++framesAsleep % FramesBetweenLodChecks == 0 && bake.ModelCount > 1)
+            else if (++framesAsleep % FramesBetweenLodChecks == 0 && bake.HasLods)
                 Show();
         }
 
@@ -117,15 +158,40 @@ namespace Meshkiln__ID__
             foreach (Attachment attachment in attachments)
                 Attach(attachment);
             if (!travels && attachments.Length == 0)
-                playback.SleepIfUnused(Looped != null);
+                playback.SleepIfUnused(lapListeners != null);
             Show();
             Upload();
+            if (disableWhileAsleep && playback.Alarm > ShaderClock.Now)
+                BeginNap();
 
             playback.TakeEvents(out bool finished, out bool looped);
             if (finished && Application.isPlaying)
                 onFinished.Invoke();
             if (looped)
-                Looped?.Invoke();
+                lapListeners?.Invoke();
+        }
+
+        void BeginNap()
+        {
+            nap = __ID__Sleepers.Add(this, playback.Alarm);
+            disabledItself = true;
+            enabled = false;
+        }
+
+        void EndNap()
+        {
+            LeaveSleepers();
+            if (!disabledItself)
+                return;
+            disabledItself = false;
+            enabled = true;
+        }
+
+        void LeaveSleepers()
+        {
+            if (nap != null)
+                __ID__Sleepers.Remove(nap);
+            nap = null;
         }
 
         void Attach(Attachment attachment)
@@ -138,7 +204,7 @@ namespace Meshkiln__ID__
             attachment.prop.localScale = at.scale;
         }
 
-        void Show()
+        internal void Show()
         {
             int model = bake.ChooseModel(variant, transform.localToWorldMatrix, Application.isPlaying ? Camera.main : null);
             if (model == shownModel)

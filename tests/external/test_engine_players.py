@@ -120,7 +120,10 @@ def test_playback_cases_in_cocos(kit, root, tmp_path):
 
 
 def test_unity(kit):
-    seen = play(*build_unity(kit("unity"), STAND_INS / "unity/Scenario.cs"))
+    command = build_unity(kit("unity"), STAND_INS / "unity/Scenario.cs")
+    seen = play(*command)
+    assert (seen["asleep.enabled"], play(*command, "disable")["asleep.enabled"]) == ([1], [0])
+    assert (seen["napping.lod"], seen["napping.copy"], seen["napping.destroyed"]) == ([0, 1], [1], [0])
     assert seen["jumped.previous"] == seen["fading.cursor"]
     assert seen["touched.previous"] == [1, 2, 0.625, 0]
 
@@ -131,6 +134,7 @@ def test_unity(kit):
     assert seen["changed.position"] == pytest.approx([20.99, 1, 0])
     assert (seen["changed.cursor"], seen["changed.tint"]) == ([1, 2, 0.5, 0], [0, 1, 0, 1])
     assert seen["finished.members"] == [2099, 2098]
+    assert seen["replaced.members"] == [2098, 1]
     assert (seen["cells.models"], seen["cells.own"], seen["cells.probes"]) == ([0, 1], [1], [0, 500])
 
     assert (seen["editor.cursor"], seen["editor.crowd.cursor"]) == ([0, 1, 0.75, 0], [1, 2, 0.5, 0])
@@ -146,5 +150,9 @@ def test_cocos(kit, root):
     run(root / "node_modules/.bin/tsc", "-p", folder)
 
     seen = play(*build_cocos(root, folder, STAND_INS / "cocos/scenario.mjs"))
+    assert seen["plain.hooks"] == [0]
+    assert seen["replaced.playhead"] == seen["replaced.playback"] == [0, 1, 0.75, 0]
+    assert seen["kept.prop"] == pytest.approx([3, 1, 0])
+    assert (seen["subclass.slow"], seen["subclass.pooled"]) == ([0, 1, 0.75, 0], [1, 2, 0.5, 0])
     # The first material is unlit and textured, and the only one that the bake names.
     assert [seen[f"defines.{name}"] for name in ("USE_TINT", "IS_UNLIT", "USE_ALBEDO_MAP")] == [[1, 0]] * 3

@@ -37,8 +37,9 @@ static const char *list_properties(const mk_unity_kit *unity, const char *before
 static bool put_code(const mk_unity_kit *unity)
 {
     static const char *const SOURCES[] = {
-        "Decode.hlsl", "Character.hlsl", "Surface.hlsl",   "Universal.hlsl", "BuiltIn.hlsl", "Bake.cs",
-        "Playhead.cs", "Playback.cs",    "ShaderClock.cs", "Player.cs",      "Crowd.cs",     "CrowdBatch.cs"};
+        "Decode.hlsl", "Character.hlsl", "Surface.hlsl", "Universal.hlsl", "BuiltIn.hlsl",
+        "Bake.cs",     "Playhead.cs",    "Playback.cs",  "ShaderClock.cs", "Sleepers.cs",
+        "Player.cs",   "Crowd.cs",       "CrowdBatch.cs"};
     const mk_kit *kit = unity->kit;
     const mk_dialect dialect = {
         .hlsl = true,

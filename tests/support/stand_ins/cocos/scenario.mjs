@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { Camera, director, Material, Node } from "cc";
+import { Playback, Playhead } from "playback";
 import { KitPlayer } from "player";
 
 const models = Array.from({ length: 4 }, () => ({ data: new Node() }));
@@ -9,8 +10,8 @@ const json = JSON.parse(readFileSync(0));
 const print = (name, values) => console.log(name, ...values);
 let player, renderer;
 
-function spawn(settings) {
-    player = Object.assign(new KitPlayer(), { manifest: { json }, effect: {}, models }, settings);
+function spawn(settings, Player = KitPlayer) {
+    player = Object.assign(new Player(), { manifest: { json }, effect: {}, models }, settings);
     ({ renderer } = player.node);
     player.onLoad();
     player.onEnable();
@@ -93,6 +94,46 @@ kept.time += 0.1875;
 frames(3, 0);
 player.onDisable();
 printVectors("disabled");
+
+// Scripts may replace a sleeper's playhead or playback, or fill a list of props that they have kept.
+const printCursor = (name) => print(name, renderer.attributes.a_meshkiln_cursor);
+spawn({ applyRootMotion: false });
+print("plain.hooks", [Number(Boolean(player.lateUpdate))]);
+const { playback, props } = player;
+frames(3, 0.125);
+playback.current = new Playhead(json.clips[0], 1, true);
+frames(3, 0.125);
+printCursor("replaced.playhead");
+player.play("Walk");
+frames(3, 0.125);
+props.push(new Node());
+frames(2, 0);
+print("kept.prop", props[0].worldPosition);
+props.pop();
+frames(2, 0);
+player.playback = new Playback(json);
+frames(3, 0.125);
+printCursor("replaced.playback");
+player.onDisable();
+
+class Slow extends KitPlayer {
+    speed = 2;
+    step() {}
+    lateUpdate(seconds) {
+        super.lateUpdate(seconds / 4);
+    }
+}
+class Pooled extends KitPlayer {
+    onEnable() {}
+}
+for (const [name, Player] of Object.entries({ slow: Slow, pooled: Pooled })) {
+    spawn({ applyRootMotion: false }, Player);
+    for (let i = 0; i < 6; i++) {
+        director.tick(0.125);
+        player.lateUpdate(0.125);
+    }
+    printCursor(`subclass.${name}`);
+}
 
 const [coat, skin] = [new Material(), new Material()];
 Object.assign(coat, { name: "Coat", effectName: "builtin-unlit" }).passes[0].defines.USE_TEXTURE = true;

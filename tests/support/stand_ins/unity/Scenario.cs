@@ -15,7 +15,7 @@ static class Scenario
     static void Print(string name, Vector3 v) => Print(name, v.x, v.y, v.z);
     static void Print(string name, Vector4 v) => Print(name, v.x, v.y, v.z, v.w);
 
-    static void Frame(object component, double seconds)
+    static void Frame(MonoBehaviour component, double seconds)
     {
         Time.deltaTime = (float)seconds;
         Time.timeAsDouble += seconds;
@@ -23,10 +23,13 @@ static class Scenario
         Time.frameCount++;
         Recorded.draws.Clear();
         Recorded.uploads = 0;
-        Send(component, "LateUpdate");
+        if (Recorded.added != null)
+            Send(Recorded.added, "LateUpdate");
+        if (component.enabled)
+            Send(component, "LateUpdate");
     }
 
-    static void Frames(object component, int count, double seconds)
+    static void Frames(MonoBehaviour component, int count, double seconds)
     {
         for (int i = 0; i < count; i++)
             Frame(component, seconds);
@@ -78,19 +81,21 @@ static class Scenario
         Print("far.max", mesh.bounds.max);
 
         Camera.main = null;
-        SleepAlone(bake);
+        SleepAlone(bake, Environment.GetCommandLineArgs().Contains("disable"));
+        SleepDisabled(bake);
         SleepInCrowd(bake);
         Cull(bake);
         Edit(bake);
     }
 
-    static void SleepAlone(KitBake bake)
+    static void SleepAlone(KitBake bake, bool disables)
     {
         var own = new Material();
-        var player = new KitPlayer { bake = bake, applyRootMotion = false, materials = new[] { null, own } };
+        var player = new KitPlayer { bake = bake, applyRootMotion = false, materials = new[] { null, own }, disableWhileAsleep = disables };
         Frames(player, 3, 0.125);
         Frame(player, 0.25);
         Print("asleep.uploads", Recorded.uploads);
+        Print("asleep.enabled", player.enabled ? 1 : 0);
         PrintVectors("asleep", Recorded.rendererBlock);
         Frames(player, 4320, 60);
         Frames(player, 3, 0.0625);
@@ -99,6 +104,8 @@ static class Scenario
         player.tint = new Color(1, 0, 0);
         player.opacity = 0.5f;
         player.custom.w = 7;
+        if (disables)
+            player.Wake();
         Frame(player, 0.0625);
         PrintVectors("touched", Recorded.rendererBlock);
         Material[] drawn = player.GetComponent<MeshRenderer>().sharedMaterials;
@@ -118,8 +125,29 @@ static class Scenario
 
         player.Play("Walk");
         Frames(player, 3, 0.125);
-        Send(player, "OnDisable");
+        if (disables)
+            player.Wake();
+        player.enabled = false;
         PrintVectors("disabled", Recorded.rendererBlock);
+    }
+
+    static void SleepDisabled(KitBake bake)
+    {
+        var player = new KitPlayer { bake = bake, applyRootMotion = false, disableWhileAsleep = true };
+        Frames(player, 3, 0.125);
+        Camera.main = new Camera();
+        Camera.main.transform.localPosition = new Vector3(0, 100, 0);
+        Frame(player, 0.125);
+        Print("napping.lod", player.enabled ? 1 : 0, player.GetComponent<MeshFilter>().sharedMesh == bake.MeshOf(1) ? 1 : 0);
+        Camera.main = null;
+
+        var copy = new KitPlayer { bake = bake, enabled = false };
+        Set(copy, "disabledItself", true);
+        Send(copy, "Awake");
+        Send(player, "OnDestroy");
+        Frames(player, 2, 300);
+        Print("napping.copy", copy.enabled ? 1 : 0);
+        Print("napping.destroyed", Recorded.uploads);
     }
 
     static void SleepInCrowd(KitBake bake)
@@ -149,6 +177,10 @@ static class Scenario
         int before = crowd.Members.Count;
         Frames(crowd, 2, 0.125);
         Print("finished.members", before, Recorded.draws.Sum(draw => draw.matrices.Count));
+
+        kept[1] = new KitCrowd.Member { playback = new Playback(bake), placement = Placement.Identity, variant = 1 };
+        Frame(crowd, 0.125);
+        Print("replaced.members", Recorded.draws.Sum(draw => draw.matrices.Count), Recorded.draws.Count(draw => draw.mesh == bake.MeshOf(2)));
     }
 
     static void Cull(KitBake bake)

@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Reflection;
 using System.Text.RegularExpressions;
 using N = System.Numerics;
 
@@ -45,6 +46,7 @@ namespace UnityEngine
         public static readonly List<Draw> draws = new List<Draw>();
         public static readonly Dictionary<MaterialPropertyBlock, Dictionary<string, Vector4[]>> blocks = new Dictionary<MaterialPropertyBlock, Dictionary<string, Vector4[]>>();
         public static MaterialPropertyBlock rendererBlock;
+        public static MonoBehaviour added;
         public static Vector4 global;
         public static int uploads, editorFrames;
     }
@@ -136,6 +138,8 @@ namespace UnityEngine
     }
 
     public class SerializeField : Attribute { }
+    public class HideInInspector : Attribute { }
+    public class AddComponentMenu : Attribute { public AddComponentMenu(string path) { } }
     public class ExecuteAlways : Attribute { }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }
     public class MinAttribute : Attribute { public MinAttribute(float least) { } }
@@ -147,6 +151,9 @@ namespace UnityEngine
     {
         readonly Dictionary<Type, object> components = new Dictionary<Type, object>();
         public int layer;
+        public bool activeInHierarchy = true;
+        public GameObject(string name = "") { }
+        public T AddComponent<T>() where T : MonoBehaviour, new() => (T)(Recorded.added = new T());
         public T GetComponentInChildren<T>() where T : new()
         {
             if (!components.ContainsKey(typeof(T)))
@@ -170,6 +177,19 @@ namespace UnityEngine
     {
         public readonly GameObject gameObject = new GameObject();
         public readonly Transform transform = new Transform();
+        bool isEnabled = true;
+        public bool enabled
+        {
+            get => isEnabled;
+            set
+            {
+                if (isEnabled == value)
+                    return;
+                isEnabled = value;
+                GetType().GetMethod(value ? "OnEnable" : "OnDisable", BindingFlags.Instance | BindingFlags.NonPublic)?.Invoke(this, null);
+            }
+        }
+        public static void DontDestroyOnLoad(GameObject target) { }
         public T GetComponent<T>() where T : new() => gameObject.GetComponentInChildren<T>();
     }
 
