@@ -149,6 +149,8 @@ typedef struct mk_load_options {
     mk_vec3 origin_remainder; // added to `origin_point`, for survey coordinates that a float cannot hold
 
     bool pieces; // last of all, turn the parts of caches that move rigidly into nodes; see pieces.h
+
+    const char *materials_from; // a model whose materials replace those of the same names
 } mk_load_options;
 
 // Several paths make one scene. A path may be a bake's manifest, or a numbered OBJ sequence such as

@@ -5,6 +5,7 @@
 #include "load/cache_clip.h"
 #include "load/dressing.h"
 #include "load/load_warnings.h"
+#include "load/materials_from.h"
 #include "load/pieces.h"
 #include "ops/clip_span.h"
 #include "ops/correct.h"
@@ -66,6 +67,7 @@ static bool run_steps(mk_job *job, mk_scene **scene, const char *model, const mk
         return false;
     mk_job_enter_file(job, model);
     return (!options->cache || add_cache(job, *scene, model, options)) &&
+           (!options->materials_from || mk_load_materials_from(job, *scene, options)) &&
            (options->influences == 0 || mk_limit_influences(job, *scene, options->influences)) &&
            place(job, *scene, options) && mk_scene_validate(job, *scene, options->allow_nan) &&
            mk_warn_of_hidden_meshes(job, *scene) && mk_warn_of_repeated_clip_names(job, *scene) &&

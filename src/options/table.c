@@ -114,6 +114,8 @@ static const mk_option_row load_rows[] = {
     {KEY("cache-space", NULL, "the space of the cache's points (default object)"),
      CHOICE(cache_in_world_space, NAMES("object", "world")), RECORDED},
     {KEY("pieces", NULL, "turn the parts of a cache that move rigidly into nodes"), SWITCH(pieces), RECORDED},
+    {KEY("materials-from", "FILE", "replace materials with those of the same names in this model"),
+     PATH(materials_from), RECORDED},
     {KEY("influences", "N", "keep the N largest weights of each vertex (default all)"),
      WHOLE_FROM(influences, 1), RECORDED},
 

@@ -1,9 +1,11 @@
 """Other kinds of material become the nearest of ours."""
 
+import abc_files as abc
 import numpy as np
 import pytest
 from bakes import Model
 from fbx_files import File, element, reals
+from glb import Glb
 from pictures import Look, encode, fbx_wearing, noise, obj_wearing
 
 COLOR, GREY = noise(channels=3), noise(channels=1, seed=2)[..., 0]
@@ -162,3 +164,26 @@ def test_vertex_colours_that_are_all_black_get_a_warning(meshkiln, folder, red):
     element(file.mesh()[1], "Color", "AllSame", Colors=reals([red, 0, 0, 1]))
     (folder / "m.fbx").write_bytes(file.binary())
     assert ("all black" in meshkiln("info", "m.fbx").stderr) == (red == 0)
+
+
+def test_materials_come_from_another_file_by_name(meshkiln, folder):
+    faces = [[(0, 1, 2), (0, 2, 3)]]
+    abc.save(folder / "m.abc", abc.mesh(faces=faces, sets={"Foam": [0], "Water": [1]}))
+    model = Model()
+    for name in "grey.png", "color.png":
+        model.add("textures", {"source": model.add("images", {"uri": name})})
+    for name, index in ("Spare", 0), ("Foam", 1), ("Foam", 0):
+        model.add("materials", {"name": name, "doubleSided": True, "emissiveTexture": {"index": index}})
+    model.mesh()
+    model.save(folder / "looks.gltf")
+
+    done = meshkiln("bake", "m.abc", "--materials-from", "looks.gltf", "-o", "out")
+    assert "looks.gltf: it lacks 1 of the model's materials, such as 'Water'" in done.stderr
+    glb = Glb(folder / "out" / "m.glb")
+    looks = {
+        each["name"]: ("emissiveTexture" in each, "doubleSided" in each) for each in glb.json["materials"]
+    }
+    assert looks == {"Foam": (True, True), "Water": (False, False)}
+    assert len(glb.json["images"]) == 1 and encode(COLOR) in glb.binary
+    meshkiln("verify", "out/m.bake.json")
+    assert "gone.glb" in meshkiln("info", "m.abc", "--materials-from", "gone.glb", status=1).stderr
