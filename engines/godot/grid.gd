@@ -30,6 +30,7 @@ class Batch:
 var _player: Node3D
 var _bake: Bake
 var _clock: int
+var _last_variant: int
 var _smallest_cell: float
 var _cell: float
 var _count := 0
@@ -44,6 +45,7 @@ func _init(player: Node3D, bake: Bake, clock: int) -> void:
 	_player = player
 	_bake = bake
 	_clock = clock
+	_last_variant = bake.variants.size() - 1
 	_smallest_cell = SMALLEST_CELL * maxf(bake.bounds.get_longest_axis_size(), 1e-3)
 	_cell = _smallest_cell
 	# Node.duplicate() copies batches too.
@@ -52,9 +54,10 @@ func _init(player: Node3D, bake: Bake, clock: int) -> void:
 			child.queue_free()
 
 
+## A script that moves every member spends most of its time here.
 func place(member: Member, at: Transform3D) -> void:
-	var cell := (at.origin / _cell).round()
-	var key := Vector4i(int(cell.x), int(cell.y), int(cell.z), clampi(member.variant, 0, _bake.variants.size() - 1))
+	var cell := Vector3i((at.origin / _cell).round())
+	var key := Vector4i(cell.x, cell.y, cell.z, clampi(member.variant, 0, _last_variant))
 	var batch: Batch = member._batch
 	member._drawn = at
 	if batch == null or batch.key != key:
@@ -62,9 +65,11 @@ func place(member: Member, at: Transform3D) -> void:
 		batch = _add(member, key)
 	elif batch.room > 0:
 		batch.multimesh.set_instance_transform(member._instance, at)
-	batch.box = batch.box.expand(at.origin) if batch.members.size() > 1 else AABB(at.origin, Vector3.ZERO)
-	batch.largest_scale = maxf(batch.largest_scale, at.basis.y.length())
-	_changed[batch] = true
+	var size := at.basis.y.length()
+	if size > batch.largest_scale or not batch.box.has_point(at.origin):
+		batch.box = batch.box.expand(at.origin) if batch.members.size() > 1 else AABB(at.origin, Vector3.ZERO)
+		batch.largest_scale = maxf(batch.largest_scale, size)
+		_changed[batch] = true
 
 
 func remove(member: Member) -> void:
@@ -108,11 +113,13 @@ func _add(member: Member, key: Vector4i) -> Batch:
 	if not _batches.has(key):
 		_batches[key] = Batch.new()
 		_batches[key].key = key
+		_batches[key].box.position = member._drawn.origin
 	var batch: Batch = _batches[key]
 	member._batch = batch
 	member._instance = batch.members.size()
 	batch.members.append(member)
 	_count += 1
+	_changed[batch] = true
 	if batch.members.size() > batch.room:
 		batch.room = 0
 	_write(batch, member)

@@ -197,6 +197,6 @@ func _is_sliding() -> bool:
 
 
 func _interpolated() -> Transform3D:
-	if _slides and _is_sliding() and not Engine.is_in_physics_frame():
+	if _is_sliding() and not Engine.is_in_physics_frame():
 		return _slides_from.interpolate_with(transform, Engine.get_physics_interpolation_fraction())
 	return transform

@@ -57,7 +57,8 @@ func add(member: Member) -> void:
 
 func note(member: Member) -> void:
 	_changed.append(member)
-	queue_flush()
+	if not _is_queued:
+		queue_flush()
 
 
 func restyle() -> void:
@@ -162,7 +163,7 @@ func _place_members() -> void:
 		if member._stage != self:
 			continue
 		if member._changes & Member.PLACE:
-			_grid.place(member, member._interpolated())
+			_grid.place(member, member._interpolated() if member._slides else member.transform)
 		member._changes = 0
 		if member._slides and member._is_sliding():
 			member._changes = Member.PLACE
