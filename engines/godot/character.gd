@@ -50,6 +50,7 @@ func _process(delta: float) -> void:
 	if member.transform != Transform3D.IDENTITY:
 		transform *= member.transform
 		member.transform = Transform3D.IDENTITY
+		reset_physics_interpolation()  # root motion is already that of this very frame
 
 
 func play(clip_name: String, fade_seconds := 0.0) -> void:

@@ -211,8 +211,8 @@ func _lamp(_crowd: Node3D, member: RefCounted) -> void:
 	lamp.free()
 
 
-## A member that moves in physics ticks beside Godot's own node, just as another member is removed. It leaves the
-## frames' lengths uneven for a while.
+## A member and its crowd move in physics ticks beside Godot's own node, just as another member is removed. This
+## leaves the frames' lengths uneven for a while.
 func _interpolation(crowd: Node3D, member: RefCounted) -> void:
 	physics_interpolation = true
 	Engine.physics_ticks_per_second = 10
@@ -229,7 +229,8 @@ func _interpolation(crowd: Node3D, member: RefCounted) -> void:
 		for x in [0.0, 0.0, -1.0]:
 			await physics_frame
 			mover.transform.origin.x = x
-			source.position.x = x
+			crowd.position.y = -x
+			source.position = Vector3(x, -x, 0.0)
 		await frames(2)
 		crowd.members.erase(member)
 		await shoot("sliding" if by_kit else "sliding_godot")

@@ -1,5 +1,5 @@
 extends "studio.gd"
-## Draws each shot of out/RENDERER.json twice: by the kit, and from the CPU decoder's corners with Godot's own materials.
+## Draws each shot of out/RENDERER.json by the kit, and from the CPU decoder's corners with Godot's own materials.
 
 
 func run() -> void:
