@@ -53,7 +53,7 @@ def compare(meshkiln, build, tmp_path):
         words = words if "-o" in words else [*words, "-o", "{}"]
         status, wanted = outcome(build / "meshkiln", words, folder, tmp_path / "native")
         other_status, got = outcome(meshkiln.path, words, folder, tmp_path / "other")
-        assert other_status == status
+        assert other_status == status and (status == 0 or "--each" in words)
         assert [name for name in sorted({*wanted, *got}) if got.get(name) != wanted.get(name)] == []
         return len(wanted)
 
@@ -77,7 +77,7 @@ def test_a_project_and_its_record_of_what_is_up_to_date(compare, meshkiln, demo,
         {"model": "art/character.glb", "wear": "art\\outfit.glb", "frames": 5},
         {"model": "art/character.glb", "name": "Small", "target": "three"},
     ]
-    (tmp_path / "meshkiln.json").write_text(json.dumps({"max-bytes": "2M", "bakes": bakes}))
+    (tmp_path / "meshkiln.json").write_text(json.dumps({"max-bytes": "3M", "bakes": bakes}))
     assert compare(["build"], tmp_path) > 0
     assert [bake["outcome"] for bake in meshkiln.json("build", "-o", "native")["bakes"]] == ["up to date"] * 2
 

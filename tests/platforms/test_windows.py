@@ -192,7 +192,7 @@ def test_a_read_only_file_is_left_alone(meshkiln, tmp_path):
 def test_a_share_that_only_the_model_names_is_not_visited(meshkiln, tmp_path):
     """Wine looks for the share in a local folder, which strace sees."""
     (DEVICES / "unc/stranger/art").mkdir(parents=True)
-    (tmp_path / "m.obj").write_text("mtllib //stranger/art/m.mtl\n" + TRIANGLE)
+    (tmp_path / "m.obj").write_text("mtllib //stranger/art/m.mtl\nusemtl a\n" + TRIANGLE)
 
     def visits(*flags):
         tracer = ["strace", "-f", "-o", "calls", "-e", "trace=%file"]
