@@ -75,9 +75,9 @@ def test_a_project_and_its_record_of_what_is_up_to_date(compare, meshkiln, demo,
     shutil.copytree(demo, tmp_path / "art")
     bakes = [
         {"model": "art/character.glb", "wear": "art\\outfit.glb", "frames": 5},
-        {"model": "art/character.glb", "name": "Small", "target": "three"},
+        {"model": "art/character.glb", "name": "Small", "target": "three", "frames": 2},
     ]
-    (tmp_path / "meshkiln.json").write_text(json.dumps({"max-bytes": "3M", "bakes": bakes}))
+    (tmp_path / "meshkiln.json").write_text(json.dumps({"bakes": bakes}))
     assert compare(["build"], tmp_path) > 0
     assert [bake["outcome"] for bake in meshkiln.json("build", "-o", "native")["bakes"]] == ["up to date"] * 2
 
