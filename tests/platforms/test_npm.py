@@ -64,8 +64,8 @@ def test_a_bake_waits_for_the_folders_lock(meshkiln, tmp_path):
         with subprocess.Popen([meshkiln.path, "bake", "m.obj", "-o", "out"], cwd=tmp_path, **pipes) as bake:
             assert any(b"out: waiting for another program" in line for line in bake.stderr)
             assert not list((tmp_path / "out").iterdir())
-            holder.stdin.close()
-            bake.communicate()
+            holder.communicate()
+            bake.communicate(timeout=120)
     assert bake.returncode == 0 and (tmp_path / "out/m.bake.json").exists()
 
 
