@@ -1,4 +1,4 @@
-// A bake, decoded and ready to be shown. It holds nothing on the GPU, so loading one disturbs nothing on screen.
+// A bake, decoded and ready to show. It holds nothing on the GPU, so loading one leaves the screen alone.
 
 import { meshReader } from "../engines/web/glb.js";
 import { variantsOf } from "../engines/web/manifest.js";

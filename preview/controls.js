@@ -40,7 +40,7 @@ export function mirrorOutfits(player, show) {
 
 /**
  * @param {Player} player
- * @param {Record<string, keyof Settings>} controls by the id of a check box, slider, menu or group of radio buttons
+ * @param {Record<string, keyof Settings>} controls by the id of an input, menu or group of radio buttons
  */
 export function linkControls(player, controls) {
     for (const [id, name] of Object.entries(controls)) {

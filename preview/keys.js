@@ -24,8 +24,8 @@ export function connectKeys(player) {
 
     const take = (/** @type {KeyboardEvent} */ event) => {
         const [focus, key] = [/** @type {Element} */ (event.target), keys[event.key?.toLowerCase()]];
-        if (!key || event.ctrlKey || event.metaKey || event.altKey || focus.matches(TYPED_IN)) return undefined;
-        if (focus !== clicked && focus.matches(key.usedBy)) return undefined;
+        if (!key || !player.bake || event.ctrlKey || event.metaKey || event.altKey) return undefined;
+        if (focus.matches(TYPED_IN) || (focus !== clicked && focus.matches(key.usedBy))) return undefined;
         event.preventDefault();
         return key;
     };

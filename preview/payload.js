@@ -25,7 +25,7 @@ import { dot } from "../engines/web/transform.js";
  * @typedef {object} Payload
  * @property {Contents} contents
  * @property {Manifest} manifest
- * @property {Manifest} [thinned] describes the pages that `readFile` gives, if they hold only some of the frames
+ * @property {Manifest} [thinned] describes the pages that `readFile` gives, if those lack frames
  * @property {Uint8Array} [slotErrors] a byte a slot, 255 being `largest_error`
  * @property {number[][]} fromBake the rows of the inverse of `from_gltf`
  * @property {ReadFile} readFile

@@ -263,7 +263,8 @@ export class Player extends EventTarget {
             const [x, y] = isStacked ? [0, (count - 1 - index) * down] : [index * across, 0];
             const exhibit = this.#exhibits.get(bake);
             if (!exhibit) return;
-            this.drawn = exhibit.draw(cast, this.#settingsOf(bake), { ...shared, viewport: [x, y, across, down] });
+            const settings = this.#settingsOf(bake);
+            this.drawn = exhibit.draw(cast, settings, { ...shared, viewport: [x, y, across, down] });
         });
     }
 }

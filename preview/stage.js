@@ -31,7 +31,8 @@ function showFrame({ playing, cast, drawn }) {
     const { time, a, blend, clip } = playhead;
     byId("scrub").value = String(clip.duration ? time / clip.duration : 0);
     byId("clock").value = `${time.toFixed(2)} s · frame ${(a + blend).toFixed(1)} / ${clip.frame_count - 1}`;
-    byId("fading").value = `Cross-fade${playing ? "" : " paused"}: ${Math.ceil(100 * fade)}% ${fading.clip.name}`;
+    const leaving = `${Math.ceil(100 * fade)}% ${fading.clip.name}`;
+    byId("fading").value = `Cross-fade${playing ? "" : " paused"}: ${leaving}`;
     const everyone = cast.actors.length;
     const inView = everyone > 1 ? `${countText(drawn.actors)} of ${countText(everyone)} in view · ` : "";
     byId("drawn").value = `${inView}${countText(drawn.triangles)} triangles`;

@@ -1,5 +1,5 @@
-// A large bake's page holds only some of its frames. A page on disk may not read the files beside it, but it may
-// read those that the user picks.
+// A large bake's page holds only some of its frames. A page on disk may not read the files beside it, but
+// it may read those that the user picks.
 
 import { loadBake } from "./bake.js";
 import { byId, messageOf } from "./dom.js";

@@ -166,7 +166,9 @@ test("on a phone nothing covers the model or the time", async () => {
     const overlap = (a, b, at, size) => a[at] + a[size] > b[at] + 0.5 && b[at] + b[size] > a[at] + 0.5;
     boxes.forEach((a, i) => {
         assert.ok(a.x >= 0 && a.x + a.width <= 390, `${names[i]} leaves the window`);
-        const other = boxes.findIndex((b) => b !== a && overlap(a, b, "x", "width") && overlap(a, b, "y", "height"));
+        const other = boxes.findIndex(
+            (b) => b !== a && overlap(a, b, "x", "width") && overlap(a, b, "y", "height"),
+        );
         assert.equal(other, -1, `${names[i]} overlaps ${names[other]}`);
     });
 });

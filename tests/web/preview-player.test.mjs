@@ -16,7 +16,10 @@ const glsl = (name) => `await (await fetch("/engines/core/${name}.glsl")).text()
 await page.route("**/engines/web/core.js", (route) =>
     route.fulfill({
         contentType: "text/javascript",
-        body: `export const CORE_GLSL = { texel: ${glsl("texel")}, decoder: ${glsl("effects")} + ${glsl("meshkiln")} };`,
+        body: `export const CORE_GLSL = {
+            texel: ${glsl("texel")},
+            decoder: ${glsl("effects")} + ${glsl("meshkiln")},
+        };`,
     }),
 );
 

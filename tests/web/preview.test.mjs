@@ -214,7 +214,7 @@ describe("a large bake", () => {
     });
 
     test("refuses the textures of another, and its own with one bit changed", async () => {
-        meshkiln("bake", figure, "-o", path.join(scratch, "other"), "--clip", "Stride", "--no-preview", ...flags);
+        meshkiln("bake", figure, "-o", path.join(scratch, "other"), "--clip", "Stride", ...flags);
         assert.match(await pick(filesIn("other", /png$/)), /Not from this bake: figure.position/);
         const [file] = filesIn("large", /normal/);
         const buffer = readFileSync(file);
