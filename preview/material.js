@@ -13,7 +13,7 @@ import { MATERIAL_MAPS } from "./shaders.js";
 /**
  * An image that the browser cannot decode, such as a DDS, is left undefined and its map is not applied.
  * @param {Glb} glb
- * @param {Map<string, Promise<MaterialImage | undefined>>} by a bake's meshes, by file name
+ * @param {Map<string, Promise<MaterialImage | undefined>>} shared by a bake's meshes, by file name
  * @returns {Promise<(MaterialImage | undefined)[]>}
  */
 export function decodeImages(glb, shared) {

@@ -58,7 +58,8 @@ test("buttons step too", async () => {
 });
 
 test("Space and the arrows work after a click on any control, and leave it alone", async () => {
-    for (const control of ["#play", "#clips label", "#views label", "#repeat", "#fade"]) {
+    await page.uncheck("#repeat"); // the first click ticks it, so that slow frames cannot end the clip
+    for (const control of ["#repeat", "#play", "#clips label", "#views label", "#fade"]) {
         await slide("#scrub", 0.5);
         await page.locator(control).first().click();
         const [before, fade] = [await chosen(), await page.inputValue("#fade")];
