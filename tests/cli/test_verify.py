@@ -149,6 +149,7 @@ def test_one_page_may_be_as_large_as_bake_may_write(meshkiln):
 
 
 @pytest.mark.parametrize("name", [b"caf\xe9", "caf\ufffdE9".encode()])
+@pytest.mark.not_on("windows", "npm", reason="names there are Unicode, and not any bytes")
 def test_a_source_may_have_any_bytes_in_its_name(meshkiln, tmp_path, name):
     name = os.fsdecode(name)
     (tmp_path / name).mkdir()
