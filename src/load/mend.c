@@ -90,10 +90,24 @@ static bool is_painted_black(const mk_mesh *mesh)
     return false;
 }
 
+// A fade may start from black.
+static bool is_repainted(const mk_scene *scene, uint32_t mesh)
+{
+    for (uint32_t c = 0; c < scene->clips.count; c++) {
+        const mk_clip *clip = scene->clips.items[c];
+        for (uint32_t t = 0; t < clip->vertex_tracks.count; t++) {
+            const mk_vertex_track *track = &clip->vertex_tracks.items[t];
+            if (track->frames->has_colors && scene->instances.items[track->instance].mesh == mesh)
+                return true;
+        }
+    }
+    return false;
+}
+
 void mk_warn_of_black_colors(mk_job *job, const mk_scene *scene)
 {
     for (uint32_t i = 0; i < scene->meshes.count; i++) {
-        if (is_painted_black(scene->meshes.items[i]))
+        if (is_painted_black(scene->meshes.items[i]) && !is_repainted(scene, i))
             mk_warn(
                 job, "mesh-faulty",
                 "the vertex colours of mesh '%s' are all black, and so is the mesh wherever they tint it, as "
