@@ -16,10 +16,79 @@ rollout meshkilnPanel "meshkiln" width:240
     button bakeButton "Bake" width:90 across:2
     button helpButton "Help" width:90
 
-    -- Faces, map channel 1 and normals, at the current time. Returns the number of vertices.
-    fn writeModel nodes file =
+    -- The material that a face shows, or else the object's own colour.
+    fn lookOf thing id =
+    (
+        local look = thing.material
+        while classOf look == Multimaterial do
+        (
+            local ids = for each in look.materialIDList collect each
+            local slot = findItem ids id
+            -- An ID past the last wraps round.
+            if slot == 0 and ids.count > 0 do slot = findItem ids ((mod (id - 1) (amax ids)) as integer + 1)
+            look = if slot > 0 and look.mapEnabled[slot] then look.materialList[slot] else undefined
+        )
+        if look == undefined then thing.wirecolor else look
+    )
+
+    -- The first of these properties that the material has. Each class has its own names.
+    fn firstProperty look names =
+    (
+        local found = for each in names where isProperty look each collect (getProperty look each)
+        found[1]
+    )
+
+    -- Copies a bitmap beside the OBJ, where meshkiln may read it. Returns the MTL's statement, or undefined.
+    fn copyMap picture folder stem =
+    (
+        local source = if classOf picture == Bitmaptexture then mapPaths.getFullFilePath picture.filename else ""
+        local target = stem + getFilenameType source
+        if source != "" and copyFile source (folder + target) then
+        (
+            setFileAttribute (folder + target) #readOnly false
+            "map_Kd " + target
+        )
+        else undefined
+    )
+
+    -- Adds what is left out to `notes`.
+    fn writeMaterials looks file notes =
+    (
+        local mtl = createFile file
+        for i = 1 to looks.count do
+        (
+            local look = looks[i]
+            local tone = if classOf look == Color then look else firstProperty look #(#base_color, #baseColor, #diffuse)
+            local picture = firstProperty look #(#base_color_map, #baseColorMap, #diffuseMap, #texmap_diffuse)
+            local isOn = firstProperty look #(#base_color_map_on, #diffuseMapEnable, #texmap_diffuse_on)
+            if classOf tone != Color do
+            (
+                append notes ("The material '" + look.name + "' has no diffuse colour that is known, and is white.")
+                tone = white
+            )
+            format "newmtl Material%\n" i to:mtl
+            if picture != undefined and isOn != false do
+            (
+                local statement = copyMap picture (getFilenamePath file) ("color" + i as string)
+                if statement == undefined then
+                    append notes ("The map of '" + look.name + "' is left out: it is no bitmap, or its file is absent.")
+                else
+                (
+                    format "%\n" statement to:mtl
+                    tone = white
+                )
+            )
+            format "Kd % % %\n" (tone.r / 255.0) (tone.g / 255.0) (tone.b / 255.0) to:mtl
+        )
+        close mtl
+    )
+
+    -- Faces, map channel 1, normals and materials, at the current time. Returns the number of vertices.
+    fn writeModel nodes file notes =
     (
         local obj = createFile file
+        format "mtllib model.mtl\n" to:obj
+        local looks = #()
         local points = 0
         local corners = 0
         for thing in nodes do
@@ -44,12 +113,15 @@ rollout meshkilnPanel "meshkiln" width:240
                     corners += 1
                     words += " " + (points + (vertices[c] as integer)) as string + "/" + corners as string + "/" + corners as string
                 )
-                format "usemtl Material%\n%\n" (getFaceMatID shot f) words to:obj
+                local look = lookOf thing (getFaceMatID shot f)
+                appendIfUnique looks look
+                format "usemtl Material%\n%\n" (findItem looks look) words to:obj
             )
             points += shot.numVerts
             delete shot
         )
         close obj
+        writeMaterials looks (getFilenamePath file + "model.mtl") notes
         points
     )
 
@@ -123,7 +195,8 @@ rollout meshkilnPanel "meshkiln" width:240
         makeDir stem
         local model = stem + "\\model.obj"
         local cache = stem + "\\Animation.pc2"
-        local points = at time firstFrame.value (writeModel nodes model)
+        local notes = #()
+        local points = at time firstFrame.value (writeModel nodes model notes)
         local outcome = writeCache nodes cache points
         if outcome == undefined do
         (
@@ -136,6 +209,7 @@ rollout meshkilnPanel "meshkiln" width:240
             if budget.value > 0 then arguments += " --max-error " + budget.value as string + "mm"
             else if skipped.value > 0 do arguments += " --skip " + skipped.value as string
             outcome = runProgram arguments
+            for note in notes do outcome += "\n" + note
         )
         (dotNetClass "System.IO.Directory").Delete stem true
         outcome

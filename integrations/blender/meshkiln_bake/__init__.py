@@ -1,16 +1,18 @@
 """Bakes the selected objects with meshkiln, from a panel in the 3D view's sidebar."""
-# Blender declares properties by annotations that are calls, on base classes that have no types.
-# mypy: disable-error-code="valid-type, misc"
+# Blender's base classes have no types.
+# mypy: disable-error-code="misc"
 
 import textwrap
+import webbrowser
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from .capture import BakeError
-from .job import Job
+from .job import Job, Outcome
+from .settings import Preferences, Settings, budget_new_scenes, record_budgets
 
+# For Blender before 4.2; later ones read blender_manifest.toml.
 bl_info = {
     "name": "meshkiln",
     "description": "Bake animation and simulations into textures for game engines",
@@ -20,43 +22,11 @@ bl_info = {
     "category": "Import-Export",
 }
 
-TARGETS = {
-    "generic": "Generic (GLSL)",
-    "three": "three.js",
-    "babylon": "Babylon.js",
-    "unity": "Unity",
-    "unreal": "Unreal",
-    "godot": "Godot",
-    "cocos": "Cocos Creator",
-}
-
 HELP = """Select the objects, choose a folder and an engine, and press Bake.
-Modifiers, shape keys, armatures and simulations are baked as the viewport shows them, in world space. \
-The vertex count must not change.
-With an error budget, meshkiln finds the smallest bake that stays within it, and chooses the frames itself.
-Open the .html file in the folder to check the result; the README there says how to use it in the engine."""
-
-
-class Preferences(bpy.types.AddonPreferences):
-    bl_idname = __package__
-
-    program: StringProperty(name="Program", subtype="FILE_PATH", default="meshkiln")
-
-    def draw(self, _context: Any) -> None:
-        self.layout.prop(self, "program")
-
-
-class Settings(bpy.types.PropertyGroup):
-    scene_range: BoolProperty(name="Scene's Frames", default=True)
-    start: IntProperty(name="Start", default=1)
-    end: IntProperty(name="End", default=250)
-    skip: IntProperty(name="Skip", min=0, description="Frames left out between two that are baked")
-    uv_set: IntProperty(name="UV Set", min=1, max=7, default=1, description="For the lookup, counted from 0")
-    target: EnumProperty(name="Target", items=[(key, label, "") for key, label in TARGETS.items()])
-    error_budget: FloatProperty(
-        name="Error Budget (mm)", min=0, description="0 bakes every vertex at every frame"
-    )
-    folder: StringProperty(name="Folder", subtype="DIR_PATH", default="//bake")
+Modifiers, armatures, simulations, particles, and keyed colour and visibility are baked as the viewport \
+shows them, in world space. Rig's Actions makes a clip of each action instead.
+With a budget, meshkiln finds the smallest bake that stays within it, and chooses the frames itself.
+The preview shows the result; the README in the folder says how to use it in the engine."""
 
 
 class Bake(bpy.types.Operator):
@@ -65,13 +35,15 @@ class Bake(bpy.types.Operator):
     bl_idname = "meshkiln.bake"
     bl_label = "Bake"
 
-    # What the panel shows while a bake runs.
+    # What the panel shows while a bake runs, and after it.
     status: str | None = None
+    outcome: Outcome | None = None
     cancelling = False
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return Bake.status is None and context.mode == "OBJECT" and bool(context.selected_objects)
+        has_objects = bool(context.scene.meshkiln.collection or context.selected_objects)
+        return Bake.status is None and context.mode in ("OBJECT", "POSE") and has_objects
 
     def start(self, context: Any) -> None:
         self.job = Job(bpy.context, context.preferences.addons[__package__].preferences.program)
@@ -82,10 +54,11 @@ class Bake(bpy.types.Operator):
         except (BakeError, OSError) as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        except StopIteration:
+        except StopIteration as end:
+            outcome = Bake.outcome = end.value
             for warning in self.job.warnings:
                 self.report({"WARNING"}, warning)
-            self.report({"INFO"}, f"Baked into {self.job.folder}")
+            self.report({"INFO"}, f"Baked into {self.job.folder}: {outcome.size}, {outcome.error}")
             return {"FINISHED"}
         self.progress = f"{done:.0%}  {stage}"
         return {"RUNNING_MODAL"}
@@ -115,6 +88,8 @@ class Bake(bpy.types.Operator):
                 Bake.status = self.progress
             else:
                 self.cancel(context)
+        if result == {"FINISHED"} and self.job.settings.open_preview and Preview.poll(context):
+            bpy.ops.meshkiln.preview()
         for area in context.screen.areas:
             area.tag_redraw()
         return result
@@ -133,6 +108,23 @@ class Cancel(bpy.types.Operator):
 
     def execute(self, _context: Any) -> set[str]:
         Bake.cancelling = True
+        return {"FINISHED"}
+
+
+class Preview(bpy.types.Operator):
+    """Play the last bake in a browser"""
+
+    bl_idname = "meshkiln.preview"
+    bl_label = "Preview"
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return bool(Bake.outcome and Bake.outcome.preview)
+
+    def execute(self, _context: Any) -> set[str]:
+        page = Bake.outcome.preview if Bake.outcome else None
+        if not (page and page.is_file() and webbrowser.open(page.as_uri())):
+            self.report({"WARNING"}, f"Could not open {page}")
         return {"FINISHED"}
 
 
@@ -165,16 +157,26 @@ class Panel(bpy.types.Panel):
         settings = context.scene.meshkiln
         form = self.layout.column()
         form.enabled = Bake.status is None
-        form.prop(settings, "scene_range")
+        is_timeline = settings.source == "TIMELINE"
+        frames = ["scene_range", "start", "end"] if is_timeline else ["actions"]
+        error = "error_percent" if settings.budget == "PERCENT" else "error_budget"
         unused = {
             "start": settings.scene_range,
             "end": settings.scene_range,
-            "skip": settings.error_budget > 0,
+            "skip": settings.budget == "PERCENT"
+            or (settings.budget == "LENGTH" and settings.error_budget > 0),
+            "error_budget": settings.budget == "NONE",
         }
-        for name in ("start", "end", "skip", "uv_set", "target", "error_budget", "folder"):
-            row = form.row()
-            row.enabled = not unused.get(name)
-            row.prop(settings, name)
+        for names in (
+            ["collection", "source", *frames],
+            ["budget", error, "skip", "mode", "pieces"],
+            ["target", "uv_set", "folder", "open_preview"],
+        ):
+            for name in names:
+                row = form.row()
+                row.enabled = not unused.get(name)
+                row.prop(settings, name)
+            form.separator()
 
         buttons = self.layout.row()
         if Bake.status is None:
@@ -184,17 +186,27 @@ class Panel(bpy.types.Panel):
             buttons.label(text=Bake.status)
             buttons.operator(Cancel.bl_idname)
 
+        if Bake.outcome and Bake.status is None:
+            box = self.layout.box()
+            box.label(text=Bake.outcome.size)
+            box.label(text=Bake.outcome.error)
+            box.operator(Preview.bl_idname)
 
-CLASSES = (Preferences, Settings, Bake, Cancel, Help, Panel)
+
+CLASSES = (Preferences, Settings, Bake, Cancel, Preview, Help, Panel)
 
 
 def register() -> None:
     for kind in CLASSES:
         bpy.utils.register_class(kind)
-    bpy.types.Scene.meshkiln = PointerProperty(type=Settings)
+    bpy.types.Scene.meshkiln = bpy.props.PointerProperty(type=Settings)
+    bpy.app.handlers.load_post.append(budget_new_scenes)
+    bpy.app.handlers.save_pre.append(record_budgets)
 
 
 def unregister() -> None:
+    bpy.app.handlers.save_pre.remove(record_budgets)
+    bpy.app.handlers.load_post.remove(budget_new_scenes)
     del bpy.types.Scene.meshkiln
     for kind in reversed(CLASSES):
         bpy.utils.unregister_class(kind)

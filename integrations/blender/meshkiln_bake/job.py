@@ -3,26 +3,48 @@
 from __future__ import annotations
 
 import contextlib
-import shutil
-import subprocess
+import math
 import tempfile
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 
+from . import actions
 from .capture import BakeError, Capture
+from .program import find_program, run_program
 
-# Yields how much is done, from 0 to 1, and what is happening.
-Steps = Generator[tuple[float, str], None, None]
+# How much is done, from 0 to 1, and what is happening.
+Progress = tuple[float, str]
 
 CAPTURE_SHARE = 0.9
 
 
-def frame_range(scene: Any) -> tuple[int, int]:
-    settings = scene.meshkiln
-    return (scene.frame_start, scene.frame_end) if settings.scene_range else (settings.start, settings.end)
+@dataclass
+class Clip:
+    name: str | None  # None for the timeline
+    start: int
+    end: int
+    prepare: Callable[[], None] = lambda: None
+
+
+@dataclass
+class Outcome:
+    size: str
+    error: str
+    preview: Path | None
+
+
+def outcome_of(report: dict[str, Any]) -> Outcome:
+    size = report["texture_bytes"]
+    return Outcome(
+        f"{size / 1e6:.2f} MB of textures" if size >= 1e6 else f"{size / 1e3:.1f} kB of textures",
+        f"error {report['max_error'] * 1000:.3f} mm",
+        Path(report["preview"]).resolve() if report.get("preview") else None,
+    )
 
 
 def run_up_frame(scene: Any, start: int) -> int:
@@ -31,83 +53,110 @@ def run_up_frame(scene: Any, start: int) -> int:
     for thing in scene.objects:
         owners += [*thing.modifiers, *thing.particle_systems]
     firsts = [owner.point_cache.frame_start for owner in owners if hasattr(owner, "point_cache")]
+    firsts += [o.domain_settings.cache_frame_start for o in owners if getattr(o, "domain_settings", None)]
     if any(getattr(owner, "type", None) == "NODES" for owner in owners):
         firsts.append(scene.frame_start)
     return int(min([start, *firsts]))
 
 
+@contextlib.contextmanager
+def keeping_place(context: Any) -> Iterator[None]:
+    """Puts back the frame, and the selection, which an object leaves when a key hides it."""
+    scene, layer, selected = context.scene, context.view_layer, list(context.selected_objects)
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+        for thing in layer.objects:
+            if thing in selected:
+                thing.select_set(True, view_layer=layer)
+
+
 class Job:
-    """Closing `steps` cancels it. However it ends, the scene is back at its frame."""
+    """Closing `steps` cancels it. However it ends, the scene is as it was."""
 
     def __init__(self, context: Any, program: str) -> None:
         self.context = context
         self.scene = context.scene
         self.settings = context.scene.meshkiln
         self.program = program
-        self.name = (context.active_object or context.scene).name
+        collection = self.settings.collection
+        self.objects = list(collection.all_objects if collection else context.selected_objects)
+        self.name = (collection or context.active_object or context.scene).name
         self.folder = Path(bpy.path.abspath(self.settings.folder))
         self.warnings: list[str] = []
         self.steps = self.run()
 
-    def run(self) -> Steps:
-        program = shutil.which(bpy.path.abspath(self.program))
-        if not program:
-            raise BakeError("meshkiln was not found; give its path in the add-on's preferences")
+    def run(self) -> Generator[Progress, None, Outcome]:
+        program = find_program(self.program)
         if not self.settings.folder or (self.settings.folder.startswith("//") and not bpy.data.filepath):
             raise BakeError("Choose a folder, or save the .blend file so that the folder can lie beside it")
         with tempfile.TemporaryDirectory(prefix="meshkiln-") as scratch:
-            capture = Capture(self.context, Path(scratch), "Animation")
-            yield from self.capture(capture)
-            self.warnings += sorted(capture.warnings)
-            yield from self.bake([program, *self.arguments(capture)], Path(scratch) / "messages.txt")
+            model, materials = Path(scratch) / "Animation.abc", Path(scratch) / "materials.gltf"
+            with keeping_place(self.context), self.clips() as clips, model.open("w+b") as file:
+                capture = Capture(self.context, self.objects, file)
+                yield from self.play(clips, capture)
+                file_flags = capture.finish(materials)
+            command = [program, "bake", str(model), *file_flags, *self.flags(clips), "--quiet", "--json"]
+            report = yield from run_program(command, Path(scratch), (CAPTURE_SHARE, "Baking"))
+        self.warnings = sorted(capture.warnings) + [warning["message"] for warning in report["warnings"]]
+        return outcome_of(report)
 
-    def capture(self, capture: Capture) -> Steps:
-        start, end = frame_range(self.scene)
-        if end < start:
-            raise BakeError("The end frame comes before the start")
-        first = run_up_frame(self.scene, start)
-        frame, subframe = self.scene.frame_current, self.scene.frame_subframe
-        try:
-            for number in range(first, end + 1):
+    @contextlib.contextmanager
+    def clips(self) -> Iterator[list[Clip]]:
+        settings, scene = self.settings, self.scene
+        if settings.source == "TIMELINE":
+            start, end = (
+                (scene.frame_start, scene.frame_end)
+                if settings.scene_range
+                else (settings.start, settings.end)
+            )
+            if end < start:
+                raise BakeError("The end frame comes before the start")
+            yield [Clip(None, start, end)]
+            return
+        rig = actions.find_rig(self.objects)
+        self.objects = actions.with_meshes(self.objects, rig, scene)
+        takes = actions.find_takes(rig, settings.actions)
+        with actions.playing(rig) as play:
+            spans = [take.action.frame_range for take in takes]
+            yield [
+                Clip(take.action.name, math.floor(start), math.ceil(end), partial(play, take))
+                for take, (start, end) in zip(takes, spans, strict=True)
+            ]
+
+    def play(self, clips: list[Clip], capture: Capture) -> Iterator[Progress]:
+        """Clips are recorded end to end."""
+        spans = [range(run_up_frame(self.scene, clip.start), clip.end + 1) for clip in clips]
+        done, total = 0, sum(map(len, spans))
+        for clip, span in zip(clips, spans, strict=True):
+            clip.prepare()
+            for number in span:
                 self.scene.frame_set(number)
-                if number >= start:
+                if number >= clip.start:
                     capture.add_frame()
-                yield CAPTURE_SHARE * (number - first + 1) / (end - first + 1), f"Frame {number}"
-        finally:
-            self.scene.frame_set(frame, subframe=subframe)
+                done += 1
+                yield CAPTURE_SHARE * done / total, f"{clip.name or 'Frame'} {number}"
 
-    def arguments(self, capture: Capture) -> list[str]:
+    def flags(self, clips: list[Clip]) -> list[str]:
         """Every frame is handed over, so that the reported error counts those that are skipped."""
-        settings, render = self.settings, self.scene.render
-        flags = {
-            "-o": self.folder,
-            "--cache": capture.cache,
-            "--ticks-per-second": render.fps / render.fps_base,
-            "--name": self.name,
-            "--uv": settings.uv_set,
-            "--target": settings.target,
-        }
-        if settings.error_budget > 0:
-            flags["--max-error"] = f"{settings.error_budget:g}mm"
+        settings = self.settings
+        flags = ["-o", self.folder, "--name", self.name, "--uv", settings.uv_set, "--target", settings.target]
+        if settings.budget == "PERCENT":
+            flags += ["--max-error", f"{settings.error_percent:g}%"]
+        elif settings.budget == "LENGTH" and settings.error_budget > 0:
+            flags += ["--max-error", f"{settings.error_budget:g}mm"]
         elif settings.skip > 0:
-            flags["--skip"] = settings.skip
-        return [
-            "bake",
-            str(capture.model),
-            "--quiet",
-            *(str(word) for pair in flags.items() for word in pair),
-        ]
-
-    def bake(self, command: list[str], log: Path) -> Steps:
-        with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
-            try:
-                while process.poll() is None:
-                    yield CAPTURE_SHARE, "Baking"
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        process.wait(0.05)
-            finally:
-                process.terminate()
-        lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
-        if process.returncode != 0:
-            raise BakeError("\n".join(lines) or f"meshkiln stopped with status {process.returncode}")
-        self.warnings += lines
+            flags += ["--skip", settings.skip]
+        if settings.mode != "default":
+            flags += ["--mode", settings.mode]
+        if settings.pieces:
+            flags.append("--pieces")
+        first = 0
+        for clip in clips:
+            last = first + clip.end - clip.start
+            if clip.name:
+                flags += ["--range", f"{clip.name}={first}:{last}"]
+            first = last + 1
+        return list(map(str, flags))
