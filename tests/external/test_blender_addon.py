@@ -13,7 +13,19 @@ from glb import Glb
 from scipy.spatial import KDTree
 
 BLENDER = os.environ.get("MESHKILN_BLENDER", "blender")
-MOVING = ["sparks", "debris", "wall", "shards", "metaballs", "liquid", "growing", "cloud", "blinking", "rig"]
+MOVING = [
+    "sparks",
+    "debris",
+    "wall",
+    "shards",
+    "metaballs",
+    "liquid",
+    "growing",
+    "cloud",
+    "blinking",
+    "rig",
+    "smoothed_rig",
+]
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +104,8 @@ def test_blender_finds_the_extension_valid(package, folder):
 
 def test_blender_warns_of_nothing(found, folder):
     assert (found["beside"], len(list((folder / "beside").glob("*.bake.json")))) == ("FINISHED", 1)
-    assert [name for name, lines in found["reports"].items() if len(lines) > 1] == ["shards", "looks"]
+    warned = [name for name, lines in found["reports"].items() if len(lines) > 1]
+    assert warned == ["shards", "looks", "smoothed_rig"]
     assert not re.search(r"\wWarning:|Traceback", found["log"])
 
 
@@ -109,7 +122,11 @@ def test_a_bake_shows_what_blender_does(found, manifest, pose, name):
         slack = clip["max_error"] + 1e-4
         for number in [*range(0, len(frames) - 1, 3), len(frames) - 1]:
             glb, truth = pose(name, number, clip["name"]), frames[number]
-            assert_same(columns(glb, 4, "POSITION", "NORMAL"), truth["corners"], [slack] * 3 + [0.05] * 3)
+            # Bones turn normals, where Blender works them out anew, so they agree only where they were taken.
+            is_skinned = name == "rig" and (clip["name"], number) != ("Bend", 0)
+            turn = np.radians(clip["normal_error"]) if name == "smoothed_rig" else 0
+            slacks = [slack] * 3 + [1 if is_skinned else 0.05 + turn] * 3
+            assert_same(columns(glb, 4, "POSITION", "NORMAL"), truth["corners"], slacks)
             assert_same(columns(glb, 0, "POSITION", "_WIDTH"), truth["particles"], 2 * slack)
     assert found["scenes"][name]["unchanged"]
 
@@ -184,6 +201,14 @@ def test_alpha_emission_and_sidedness_are_kept(manifest):
     assert np.multiply(materials["Neon"]["emissiveFactor"], strength) == pytest.approx([4, 2, 0])
 
 
+def test_a_plain_rig_keeps_its_own_bones(found, manifest, pose):
+    assert json.loads(manifest("rig").read_text())["source"]["files"][0]["path"].endswith("rig.gltf")
+    assert found["reports"]["smoothed_rig"][0].startswith("More than bones changes 'Cylinder'")
+    corners = columns(pose("rig", 0, "Bend"), 4, "POSITION", "NORMAL").reshape(-1, 3, 6)
+    faces = np.cross(corners[:, 1, :3] - corners[:, 0, :3], corners[:, 2, :3] - corners[:, 0, :3])
+    assert (np.sum(faces * corners[:, 0, 3:], axis=1) > 0).all()
+
+
 def test_actions_loop_by_themselves_and_leave_the_rig_alone(found, manifest):
     clips = json.loads(manifest("rig").read_text())["clips"]
     assert {clip["name"]: clip["loop"] for clip in clips} == {"Bend": True, "Rise=1:2": False}
@@ -202,10 +227,10 @@ def test_only_new_scenes_default_to_a_budget(found):
 
 
 def test_size_and_error_are_reported_and_the_preview_opens(found, manifest):
-    layout = json.loads(manifest("rig").read_text())
+    layout = json.loads(manifest("smoothed_rig").read_text())
     size = f"{layout['texture_bytes'] / 1000:.1f} kB of textures"
     error = f"error {1000 * max(clip['max_error'] for clip in layout['clips']):.3f} mm"
-    assert found["reports"]["rig"][-1].endswith(f"{size}, {error}")
+    assert found["reports"]["smoothed_rig"][-1].endswith(f"{size}, {error}")
     assert {size, error, "meshkiln.preview"} <= set(found["new_controls"])
     assert found["scenes"]["rig"]["opened"] == [next(manifest("rig").parent.glob("*.html")).as_uri()]
 

@@ -235,6 +235,10 @@ def rig(settings):
         members = [point.index for point in body.data.vertices if point.co.z * side > 0]
         body.vertex_groups.new(name=bone.name).add(members, 1, "REPLACE")
     body.modifiers.new("Rig", "ARMATURE").object = armature
+    body.vertex_groups[1].add([0, 2], 0.5, "REPLACE")
+    sword = add("cone", vertices=3, location=(0, 1, 0))
+    sword.parent, sword.parent_type, sword.parent_bone, sword.scale.x = armature, "BONE", tip.name, -0.5
+    armature.rotation_euler.z, bpy.context.scene.unit_settings.scale_length = 1, 0.5
     key(body, "location", f1=(0, 0, 1))  # an action that is not the rig's
 
     key(tip, "rotation_quaternion", f1=(1, 0, 0, 0), f6=(0.8, 0.6, 0, 0), f11=(1, 0, 0, 0))
@@ -247,3 +251,10 @@ def rig(settings):
     bpy.context.scene.frame_set(5)
     settings.source = "ACTIONS"
     return [armature]
+
+
+@scene
+def smoothed_rig(settings):
+    things = rig(settings)
+    bpy.data.objects["Cylinder"].modifiers.new("Smooth", "SUBSURF")
+    return things

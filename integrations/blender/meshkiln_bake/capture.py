@@ -1,4 +1,4 @@
-"""Records objects, as Blender evaluates them, as an Alembic file and a glTF file of its materials."""
+"""Records objects, as Blender evaluates them, in files for meshkiln: Alembic, or glTF for a plain rig."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from .geometry import LIQUID_PARTICLES, Reader, Sample, Triangles, fluid_in
 from .materials import Materials
 from .ogawa import Archive, Series
 from .parts import Moment, Part, store_matrix, transform
+from .skeleton import Skeleton
+from .skin_file import SkinFile
 
 Z_UP_TO_Y_UP = np.array([(1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)])
 DRAWN_TYPES = (
@@ -44,9 +46,9 @@ def with_metaball_families(objects: Iterable[Any], scene: Any) -> set[Any]:
 
 
 class Capture:
-    """Call add_frame at each frame in turn, then finish."""
+    """Call add_frame at each frame in turn, then finish. Given a `rig`, it tries to hand over its bones."""
 
-    def __init__(self, context: Any, objects: Iterable[Any], file: BinaryIO) -> None:
+    def __init__(self, context: Any, objects: Iterable[Any], rig: Any, file: BinaryIO) -> None:
         self.context = context
         self.objects = with_metaball_families(objects, context.scene)
         self.archive = Archive(file)
@@ -56,7 +58,12 @@ class Capture:
         self.parts: dict[tuple[Any, ...], Part] = {}
         self.part_counts: Counter[Any] = Counter()
         self.meshes_now: dict[tuple[Any, ...], tuple[Triangles, Sample]] = {}
+        self.skeleton = Skeleton(rig) if rig else None
         self.frames = 0
+        units, render = context.scene.unit_settings, context.scene.render
+        metres = 1.0 if units.system == "NONE" else units.scale_length
+        self.space = Z_UP_TO_Y_UP @ np.diag([metres, metres, metres, 1])
+        self.rate = render.fps / render.fps_base
 
     def part(self, owner: Any, *identity: Any) -> Part:
         key = (owner, *identity)
@@ -75,6 +82,8 @@ class Capture:
         if key not in self.meshes_now:
             triangles = self.reader.triangles(thing.data, part.triangles)
             self.meshes_now[key] = triangles, self.reader.mesh(thing, owner.name, triangles)
+        if self.skeleton and self.frames == 0:
+            self.skeleton.add_mesh(part, thing)
         part.triangles, sample = self.meshes_now[key]
         return sample
 
@@ -108,7 +117,10 @@ class Capture:
     def add_frame(self) -> None:
         self.meshes_now.clear()
         self.materials.next_frame()
-        for instance in self.context.evaluated_depsgraph_get().object_instances:
+        graph = self.context.evaluated_depsgraph_get()
+        if self.skeleton:
+            self.skeleton.add_frame(graph)
+        for instance in graph.object_instances:
             thing = instance.object
             owner = (instance.parent if instance.is_instance else thing).original
             if owner not in self.objects:
@@ -120,25 +132,44 @@ class Capture:
                 self.add_particles(thing, owner)
         self.frames += 1
 
-    def finish(self, materials: Path) -> list[str]:
-        """Returns the flags that meshkiln needs for the files."""
+    def write_alembic(self, clips: dict[str, range]) -> list[str]:
+        archive = self.archive
+        nodes = [part.object(archive, self.frames, self.rate) for part in self.parts.values()]
+        root = transform(archive, self.context.scene.name, [store_matrix(archive, self.space)], nodes)
+        # A clip lasts only while something changes, and this always does.
+        numbers = [archive.store([frame], "i4") for frame in range(self.frames)]
+        root.properties["frame"] = Series(numbers, "i4", is_array=False)
+        archive.finish(root, self.frames, self.rate)
+        path = Path(archive.file.name)
+        if list(clips) == [path.stem]:
+            return [str(path)]
+        return [str(path), *(f"--range={name}={frames[0]}:{frames[-1]}" for name, frames in clips.items())]
+
+    def write_skins(self, skeleton: Skeleton, clips: dict[str, range], path: Path) -> list[str] | None:
+        skins = skeleton.bind(self.archive, list(self.parts.values()), self.space)
+        if isinstance(skins, Part):
+            self.warnings.add(
+                f"More than bones changes '{skins.name}', so the bake may be larger than a rig's"
+            )
+            return None
+        file = SkinFile(skeleton.joints)
+        for skin in skins:
+            file.add_mesh(self.archive, skin)
+        for name, frames in clips.items():
+            file.add_clip(name, frames, self.rate)
+        file.write(path)
+        return [str(path)]
+
+    def finish(self, clips: dict[str, range], folder: Path) -> list[str]:
+        """Each clip is a range of the recorded frames. Returns the words that give meshkiln the files."""
         if not self.parts:
             raise BakeError("Select at least one visible object with faces or particles")
         for thing in self.objects:
             if thing.type in DRAWN_TYPES and not self.part_counts[thing]:
                 self.warnings.add(f"'{thing.name}' is left out: it shows no faces or particles")
-
-        scene, archive = self.context.scene, self.archive
-        metres = 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
-        space = store_matrix(archive, Z_UP_TO_Y_UP @ np.diag([metres, metres, metres, 1]))
-        rate = scene.render.fps / scene.render.fps_base
-        nodes = [part.object(archive, self.frames, rate) for part in self.parts.values()]
-        root = transform(archive, scene.name, [space], nodes)
-        # A clip lasts only while something changes, and this always does.
-        numbers = [archive.store([frame], "i4") for frame in range(self.frames)]
-        root.properties["frame"] = Series(numbers, "i4", is_array=False)
-        archive.finish(root, self.frames, rate)
-        if not any(part.triangles for part in self.parts.values()):
-            return []
-        self.materials.write(materials)
-        return ["--materials-from", str(materials)]
+        words = self.write_skins(self.skeleton, clips, folder / "rig.gltf") if self.skeleton else None
+        words = words or self.write_alembic(clips)
+        if any(part.triangles for part in self.parts.values()):
+            self.materials.write(folder / "materials.gltf")
+            words += ["--materials-from", str(folder / "materials.gltf")]
+        return words

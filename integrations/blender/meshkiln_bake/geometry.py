@@ -18,6 +18,8 @@ FIELDS = {
     "FLOAT_VECTOR": ("vector", 3),
     "FLOAT": ("value", 1),
 }
+# Blender packs custom normals for each corner, so those of a smooth point come back a little apart.
+NORMAL_NOISE = 0.004
 LIQUID_PARTICLES = (
     "SPRAY",
     "FOAM",
@@ -143,17 +145,18 @@ class Reader:
             ".faceIndices": store(points[triangles.loops], "i4"),
         }
 
-        def add_corners(name: str, values: Any) -> None:
+        def add_corners(name: str, values: Any, slack: float = 0) -> None:
             # Where the corners of each point agree, that is a quarter of the data.
             shared = np.zeros((len(mesh.vertices), values.shape[1]), np.float32)
             shared[points] = values
-            agree = np.array_equal(shared[points], values)
+            is_near = (np.abs(shared[points] - values) <= slack).all(axis=1, keepdims=True)
+            values, agree = np.where(is_near, shared[points], values), is_near.all()
             sample.arrays[name] = store(shared if agree else values, "f4")
             sample.arrays[f"{name}.indices"] = store(
                 points[triangles.loops] if agree else triangles.loops, "u4"
             )
 
-        add_corners("N", corner_normals(mesh))
+        add_corners("N", corner_normals(mesh), NORMAL_NOISE)
         if mesh.uv_layers.active:
             add_corners("uv", read_array(mesh.uv_layers.active.data, "uv", 2))
         if len(mesh.uv_layers) > 1:

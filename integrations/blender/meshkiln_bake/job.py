@@ -21,6 +21,7 @@ from .program import find_program, run_program
 Progress = tuple[float, str]
 
 CAPTURE_SHARE = 0.9
+TIMELINE_CLIP = "Animation"
 
 
 @dataclass
@@ -93,12 +94,12 @@ class Job:
         if not self.settings.folder or (self.settings.folder.startswith("//") and not bpy.data.filepath):
             raise BakeError("Choose a folder, or save the .blend file so that the folder can lie beside it")
         with tempfile.TemporaryDirectory(prefix="meshkiln-") as scratch:
-            model, materials = Path(scratch) / "Animation.abc", Path(scratch) / "materials.gltf"
+            model = Path(scratch) / f"{TIMELINE_CLIP}.abc"
             with keeping_place(self.context), self.clips() as clips, model.open("w+b") as file:
-                capture = Capture(self.context, self.objects, file)
-                yield from self.play(clips, capture)
-                file_flags = capture.finish(materials)
-            command = [program, "bake", str(model), *file_flags, *self.flags(clips), "--quiet", "--json"]
+                capture = Capture(self.context, self.objects, self.useful_rig(), file)
+                recorded = yield from self.play(clips, capture)
+                files = capture.finish(recorded, Path(scratch))
+            command = [program, "bake", *files, *self.flags(), "--quiet", "--json"]
             report = yield from run_program(command, Path(scratch), (CAPTURE_SHARE, "Baking"))
         self.warnings = sorted(capture.warnings) + [warning["message"] for warning in report["warnings"]]
         return outcome_of(report)
@@ -126,11 +127,25 @@ class Job:
                 for take, (start, end) in zip(takes, spans, strict=True)
             ]
 
-    def play(self, clips: list[Clip], capture: Capture) -> Iterator[Progress]:
-        """Clips are recorded end to end."""
+    def useful_rig(self) -> Any:
+        """The one armature that moves the objects, if the bake might store bones."""
+        rigs = {thing.find_armature() for thing in self.objects} - {None}
+        mode = self.settings.mode
+        return (
+            rigs.pop()
+            if len(rigs) == 1 and (mode == "bone" or (mode == "default" and self.budget()))
+            else None
+        )
+
+    def play(self, clips: list[Clip], capture: Capture) -> Generator[Progress, None, dict[str, range]]:
+        """Records the clips end to end, and returns where each lies."""
+        recorded = {}
         spans = [range(run_up_frame(self.scene, clip.start), clip.end + 1) for clip in clips]
         done, total = 0, sum(map(len, spans))
         for clip, span in zip(clips, spans, strict=True):
+            recorded[clip.name or TIMELINE_CLIP] = range(
+                capture.frames, capture.frames + clip.end - clip.start + 1
+            )
             clip.prepare()
             for number in span:
                 self.scene.frame_set(number)
@@ -138,25 +153,26 @@ class Job:
                     capture.add_frame()
                 done += 1
                 yield CAPTURE_SHARE * done / total, f"{clip.name or 'Frame'} {number}"
+        return recorded
 
-    def flags(self, clips: list[Clip]) -> list[str]:
+    def budget(self) -> str | None:
+        settings = self.settings
+        if settings.budget == "PERCENT":
+            return f"{settings.error_percent:g}%"
+        if settings.budget == "LENGTH" and settings.error_budget > 0:
+            return f"{settings.error_budget:g}mm"
+        return None
+
+    def flags(self) -> list[str]:
         """Every frame is handed over, so that the reported error counts those that are skipped."""
         settings = self.settings
         flags = ["-o", self.folder, "--name", self.name, "--uv", settings.uv_set, "--target", settings.target]
-        if settings.budget == "PERCENT":
-            flags += ["--max-error", f"{settings.error_percent:g}%"]
-        elif settings.budget == "LENGTH" and settings.error_budget > 0:
-            flags += ["--max-error", f"{settings.error_budget:g}mm"]
+        if self.budget():
+            flags += ["--max-error", self.budget()]
         elif settings.skip > 0:
             flags += ["--skip", settings.skip]
         if settings.mode != "default":
             flags += ["--mode", settings.mode]
         if settings.pieces:
             flags.append("--pieces")
-        first = 0
-        for clip in clips:
-            last = first + clip.end - clip.start
-            if clip.name:
-                flags += ["--range", f"{clip.name}={first}:{last}"]
-            first = last + 1
         return list(map(str, flags))

@@ -72,7 +72,7 @@ class Moment:
     renders: bool
 
 
-@dataclass
+@dataclass(eq=False)
 class Part:
     name: str
     moments: dict[int, Moment] = field(default_factory=dict)  # by frame, of those on which it exists
@@ -80,6 +80,12 @@ class Part:
 
     def is_remade(self) -> bool:
         return not self.triangles or len({m.sample.arrays[".faceIndices"] for m in self.moments.values()}) > 1
+
+    def only_bends(self, frames: int) -> bool:
+        """Whether it is a mesh that always shows, with the same faces, materials, UVs and colours."""
+        samples = [moment.sample for moment in self.moments.values()]
+        fixed = {(*map(s.arrays.get, ("uv", "Cd")), *s.face_sets.items()) for s in samples}
+        return len(fixed) == 1 and not self.is_remade() and all(self.shows(frames))
 
     def move_points_instead(self, archive: Archive, rate: float) -> None:
         """Particles and changing faces go straight between frames, so a node's curve would be error."""
