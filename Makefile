@@ -15,6 +15,7 @@ ctest = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
 .PHONY: all demo test test-corpus test-godot test-asan test-tsan fuzz coverage lint bench install package clean
 .PHONY: dist dist-linux dist-windows dist-npm test-linux test-windows test-npm
+.PHONY: test-blender
 .NOTPARALLEL:
 
 all:
@@ -46,6 +47,12 @@ test-godot:
 	@scripts/install-dependencies build test godot
 	$(call build,build,-DMESHKILN_TESTS=ON,meshkiln make_character decode_corners)
 	$(PYTHON) -B -m pytest -q -p no:cacheprovider tests/godot
+
+test-blender:
+	@scripts/install-dependencies build test
+	$(call build,build,-DMESHKILN_TESTS=ON,meshkiln)
+	blender=$$(scripts/unpack-blender) && \
+	    MESHKILN_BLENDER=$$blender $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/external/test_blender_addon.py
 
 test-asan:
 	@scripts/install-dependencies build test sanitize

@@ -1,5 +1,5 @@
 # meshkiln_archive(EXTENSION TARGET...) defines `dist`, which packs the component of that name, with the documents
-# and every licence, as build/dist/meshkiln-VERSION-PLATFORM.EXTENSION.
+# and every licence, as build/dist/meshkiln-VERSION-PLATFORM.EXTENSION, and the Blender add-on with its program.
 function(meshkiln_archive extension)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME dist)
   install(FILES README.md LICENSE DESTINATION .)
@@ -21,5 +21,6 @@ function(meshkiln_archive extension)
     COMMAND ${CMAKE_COMMAND} --install . --component dist --prefix ${name} > install.log
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
     COMMAND ${CMAKE_COMMAND} -E tar ${packing} ${name}
+    COMMAND ${PROJECT_SOURCE_DIR}/packaging/blender/pack ${name} ${folder}
     DEPENDS ${ARGN})
 endfunction()

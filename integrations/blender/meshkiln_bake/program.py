@@ -31,7 +31,7 @@ def find_program(preference: str) -> str:
     program = shutil.which(bpy.path.abspath(preference or NAME))
     if not program:
         raise BakeError("meshkiln was not found; give its path in the add-on's preferences")
-    return program
+    return str(program)
 
 
 def run_program(command: list[str], scratch: Path, status: T) -> Generator[T, None, dict[str, Any]]:
