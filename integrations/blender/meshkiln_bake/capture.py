@@ -11,23 +11,14 @@ import numpy as np
 
 from .geometry import LIQUID_PARTICLES, Reader, Sample, Triangles, fluid_in
 from .materials import Materials
-from .ogawa import Archive, Series
+from .ogawa import EMPTY, Archive, Series
 from .parts import Moment, Part, store_matrix, transform
 from .skeleton import Skeleton
 from .skin_file import SkinFile
 
 Z_UP_TO_Y_UP = np.array([(1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)])
-DRAWN_TYPES = (
-    "MESH",
-    "CURVE",
-    "SURFACE",
-    "FONT",
-    "CURVES",
-    "POINTCLOUD",
-    "VOLUME",
-    "GPENCIL",
-    "GREASEPENCIL",
-)
+# Of these, no geometry is expected. Metaballs leave theirs to the first of their family.
+HELPER_TYPES = ("EMPTY", "ARMATURE", "LATTICE", "META", "CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")
 
 
 class BakeError(Exception):
@@ -106,13 +97,14 @@ class Capture:
             settings, title = system.settings, f"'{system.name}' of '{owner.name}'"
             if settings.type == "FLIP" or settings.render_type in ("NONE", "OBJECT", "COLLECTION"):
                 continue
-            if settings.type not in ("EMITTER", *LIQUID_PARTICLES):
+            if not settings.type.startswith(("EMITTER", *LIQUID_PARTICLES)):
                 self.warnings.add(f"The hair {title} is left out; convert it to a mesh")
                 continue
             if settings.child_type != "NONE":
                 self.warnings.add(f"The child particles in {title} are left out")
             sample = self.reader.particles(thing, system, self.context.scene.frame_current_final)
-            self.record(self.part(owner, system.name), owner, sample, np.identity(4))
+            if sample.arrays["P"] != EMPTY:
+                self.record(self.part(owner, system.name), owner, sample, np.identity(4))
 
     def add_frame(self) -> None:
         self.meshes_now.clear()
@@ -163,9 +155,9 @@ class Capture:
     def finish(self, clips: dict[str, range], folder: Path) -> list[str]:
         """Each clip is a range of the recorded frames. Returns the words that give meshkiln the files."""
         if not self.parts:
-            raise BakeError("Select at least one visible object with faces or particles")
+            raise BakeError("Select a visible object with faces or particles; smoke, fire and hair have none")
         for thing in self.objects:
-            if thing.type in DRAWN_TYPES and not self.part_counts[thing]:
+            if thing.type not in HELPER_TYPES and not self.part_counts[thing]:
                 self.warnings.add(f"'{thing.name}' is left out: it shows no faces or particles")
         words = self.write_skins(self.skeleton, clips, folder / "rig.gltf") if self.skeleton else None
         words = words or self.write_alembic(clips)

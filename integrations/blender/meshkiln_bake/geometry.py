@@ -20,16 +20,8 @@ FIELDS = {
 }
 # Blender packs custom normals for each corner, so those of a smooth point come back a little apart.
 NORMAL_NOISE = 0.004
-LIQUID_PARTICLES = (
-    "SPRAY",
-    "FOAM",
-    "BUBBLE",
-    "TRACER",
-    "SPRAYFOAM",
-    "SPRAYBUBBLE",
-    "FOAMBUBBLE",
-    "SPRAYFOAMBUBBLE",
-)
+# Types of particle system. A liquid can combine them, as SPRAYFOAM.
+LIQUID_PARTICLES = ("SPRAY", "FOAM", "BUBBLE", "TRACER")
 
 
 @dataclass
@@ -226,7 +218,7 @@ class Reader:
         """Those that show, in world space."""
         settings, particles = system.settings, system.particles
         shows = read_array(particles, "is_exist", 1, bool)
-        is_liquid = settings.type in LIQUID_PARTICLES
+        is_liquid = settings.type.startswith(LIQUID_PARTICLES)
         if not is_liquid:
             shows &= settings.show_unborn | (read_array(particles, "birth_time") <= frame)
             shows &= settings.use_dead | (frame < read_array(particles, "die_time"))

@@ -48,6 +48,11 @@ def outcome_of(report: dict[str, Any]) -> Outcome:
     )
 
 
+def frame_range(scene: Any) -> tuple[int, int]:
+    settings = scene.meshkiln
+    return (scene.frame_start, scene.frame_end) if settings.scene_range else (settings.start, settings.end)
+
+
 def run_up_frame(scene: Any, start: int) -> int:
     """A simulation is only right if it has been stepped through every frame from its own first."""
     owners = [scene.rigidbody_world]
@@ -108,11 +113,7 @@ class Job:
     def clips(self) -> Iterator[list[Clip]]:
         settings, scene = self.settings, self.scene
         if settings.source == "TIMELINE":
-            start, end = (
-                (scene.frame_start, scene.frame_end)
-                if settings.scene_range
-                else (settings.start, settings.end)
-            )
+            start, end = frame_range(scene)
             if end < start:
                 raise BakeError("The end frame comes before the start")
             yield [Clip(None, start, end)]
@@ -131,11 +132,8 @@ class Job:
         """The one armature that moves the objects, if the bake might store bones."""
         rigs = {thing.find_armature() for thing in self.objects} - {None}
         mode = self.settings.mode
-        return (
-            rigs.pop()
-            if len(rigs) == 1 and (mode == "bone" or (mode == "default" and self.budget()))
-            else None
-        )
+        wants_bones = mode == "bone" or (mode == "default" and self.budget())
+        return rigs.pop() if wants_bones and len(rigs) == 1 else None
 
     def play(self, clips: list[Clip], capture: Capture) -> Generator[Progress, None, dict[str, range]]:
         """Records the clips end to end, and returns where each lies."""
@@ -143,9 +141,7 @@ class Job:
         spans = [range(run_up_frame(self.scene, clip.start), clip.end + 1) for clip in clips]
         done, total = 0, sum(map(len, spans))
         for clip, span in zip(clips, spans, strict=True):
-            recorded[clip.name or TIMELINE_CLIP] = range(
-                capture.frames, capture.frames + clip.end - clip.start + 1
-            )
+            first = capture.frames
             clip.prepare()
             for number in span:
                 self.scene.frame_set(number)
@@ -153,6 +149,7 @@ class Job:
                     capture.add_frame()
                 done += 1
                 yield CAPTURE_SHARE * done / total, f"{clip.name or 'Frame'} {number}"
+            recorded[clip.name or TIMELINE_CLIP] = range(first, capture.frames)
         return recorded
 
     def budget(self) -> str | None:
