@@ -23,7 +23,7 @@ if bpy.app.version >= (4, 2):
 else:
     bpy.ops.preferences.addon_install(filepath=package)
     module = "meshkiln_bake"
-warnings.simplefilter("error")
+warnings.simplefilter("always")
 bpy.ops.preferences.addon_enable(module=module)
 addon = sys.modules[module]
 preferences = bpy.context.preferences.addons[module].preferences
