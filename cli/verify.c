@@ -13,7 +13,8 @@ static json_t *verdict_json(const mk_verdict *verdict)
                              "stated_error", cli_json_if_measured(clip->stated_error), "normal_error",
                              cli_json_if_measured(clip->normal_error), "passed", !clip->fault, "fault",
                              clip->fault ? cli_json_text(clip->fault) : NULL));
-    return json_pack("{sb si so so}", "passed", verdict->passed, "meshes", (int)verdict->meshes, "max_error",
+    return json_pack("{sb sb si so so}", "passed", verdict->passed, "poses_unchecked",
+                     verdict->poses_unchecked, "meshes", (int)verdict->meshes, "max_error",
                      cli_json_number(verdict->max_error), "clips", clips);
 }
 
@@ -29,11 +30,13 @@ static void say_verdict(const cli_session *session, const mk_verdict *verdict)
             snprintf(normals, sizeof normals, ", normals %.1f degrees", clip->normal_error);
         if (clip->fault)
             cli_print_line(stderr, "%s: clip '%s' fails: %s", manifest, clip->name, clip->fault);
-        else
+        else if (!verdict->poses_unchecked)
             cli_say(session, "  %s: error %.3f mm (%s)%s", clip->name, 1000 * clip->max_error, stated,
                     normals);
     }
-    if (verdict->passed)
+    if (verdict->passed && verdict->poses_unchecked)
+        cli_say(session, "%s is whole, and its sources are unchanged.", manifest);
+    else if (verdict->passed)
         cli_say(session, "%s matches its sources, to %.3f mm.", manifest, 1000 * verdict->max_error);
 }
 

@@ -52,6 +52,8 @@ typedef struct mk_verdict {
     bool passed;
     uint32_t meshes;  // that were decoded: the variants and their levels of detail
     double max_error; // metres, over all clips
+    // An earlier release retargeted the clips, so no error could be measured, and each is given as 0.
+    bool poses_unchecked;
 } mk_verdict;
 
 typedef struct mk_clip_verdict {

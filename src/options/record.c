@@ -11,10 +11,20 @@ static const mk_option_row models_row = {.shown.type = MK_OPTION_PATH,
                                          .offset = offsetof(mk_load_request, models),
                                          .count_offset = offsetof(mk_load_request, model_count)};
 
-// Raise it whenever the simplifier comes to keep other triangles. The first did not record itself.
+// Raise one whenever a release comes to keep other triangles, or to give other poses. The first release did
+// not record them.
 enum {
-    SIMPLIFIER = 2
+    SIMPLIFIER = 2,
+    RETARGETER = 2
 };
+
+static bool retargets(const mk_load_options *options)
+{
+    for (uint32_t i = 0; i < options->addition_count; i++)
+        if (options->additions[i].kind == MK_CLIPS_FROM)
+            return options->retarget != MK_RETARGET_NONE;
+    return false;
+}
 
 typedef struct recorder {
     mk_job *job;
@@ -120,6 +130,8 @@ const char *mk_write_option_record(mk_job *job, mk_pool *pool, const mk_scene *s
     record = with_fields(&r, record, &mk_bake_option_table, options);
     bool whole =
         options->simplify == 0 || json_object_set_new(record, "simplifier", json_integer(SIMPLIFIER)) == 0;
+    if (load && retargets(&load->options))
+        whole = whole && json_object_set_new(record, "retargeter", json_integer(RETARGETER)) == 0;
     mk_buffer text = mk_buffer_make(job, pool);
     bool written = mk_json_append(&text, whole ? record : NULL, JSON_COMPACT);
     json_decref(record);
@@ -207,7 +219,7 @@ static bool read_fields(const recorder *r, const json_t *object, const mk_option
 }
 
 bool mk_read_option_record(mk_job *job, mk_pool *pool, const char *text, const char *folder,
-                           mk_load_request *load, mk_bake_options *options, bool *simplified_otherwise)
+                           mk_load_request *load, mk_bake_options *options, mk_outdated_steps *outdated)
 {
     const recorder r = {job, pool, folder};
     text = text ? text : "{}";
@@ -216,8 +228,10 @@ bool mk_read_option_record(mk_job *job, mk_pool *pool, const char *text, const c
     bool read = record && read_field(&r, record, &models_row, load) &&
                 read_fields(&r, record, &mk_load_option_table, &load->options) &&
                 read_fields(&r, record, &mk_bake_option_table, options);
-    *simplified_otherwise =
+    outdated->simplifier =
         options->simplify > 0 && json_integer_value(json_object_get(record, "simplifier")) != SIMPLIFIER;
+    outdated->retargeter = read && retargets(&load->options) &&
+                           json_integer_value(json_object_get(record, "retargeter")) != RETARGETER;
     json_decref(record);
     return read &&
            (load->model_count > 0 ||

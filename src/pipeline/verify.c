@@ -34,7 +34,7 @@ typedef struct verifier {
     const mk_bake_plan *plan;
     MK_ARRAY(baked_vertex) vertices;
     MK_ARRAY(mesh_file) files;
-    bool simplified_otherwise; // by another release, so its meshes are some unknown part of the source
+    mk_outdated_steps outdated;
     mk_bake_evidence evidence;
 } verifier;
 
@@ -83,10 +83,10 @@ static bool plan_source(verifier *v)
         options.mode = MK_MODE_REMESH;
     mk_load_request load;
     if (!mk_read_option_record(job, v->pool, v->manifest->source_options, v->bake->folder, &load, &options,
-                               &v->simplified_otherwise))
+                               &v->outdated))
         return false;
     // Its vertices are still the source's. Its tangents and smoothed normals came from the triangles it kept.
-    if (v->simplified_otherwise) {
+    if (v->outdated.simplifier) {
         options.simplify = 0;
         options.tangents = false;
         options.no_normals |= options.smooth_normals;
@@ -145,8 +145,8 @@ static bool gather_meshes(verifier *v)
         mk_scene *shown = mk_uncovered_by(v->job, v->scene, &v->outfits, i);
         const bool *instances = mk_variant_instances(&v->outfits, i);
         bool checked =
-            shown && gather_mesh(v, variant->mesh,
-                                 v->simplified_otherwise ? -1 : mk_count_triangles(shown, instances));
+            shown &&
+            gather_mesh(v, variant->mesh, v->outdated.simplifier ? -1 : mk_count_triangles(shown, instances));
         mk_scene_destroy(shown);
         if (!checked)
             return false;
@@ -180,6 +180,24 @@ static bool list_distinct(const verifier *v, uint32_t *places, mk_baked_vertices
     return true;
 }
 
+static bool has_outdated_clips(const verifier *v)
+{
+    for (uint32_t c = 0; v->outdated.retargeter && c < v->manifest->clip_count; c++)
+        if (mk_clip_file(v->scene, v->manifest->clips[c].source_clip))
+            return true;
+    return false;
+}
+
+static bool check_bounds_only(verifier *v, const mk_baked_vertices *mesh)
+{
+    v->evidence.poses_unchecked = true;
+    mk_warn(
+        v->job, "poses-unchecked",
+        "an earlier meshkiln retargeted its clips, and this one fits them otherwise, so only its sources, "
+        "files and bounds are checked; bake it again for today's fit and a whole check");
+    return mk_compare_bounds(v->job, &v->bake->pager, mesh, v->evidence.clips);
+}
+
 static bool compare_vertices(verifier *v)
 {
     mk_job *job = v->job;
@@ -187,11 +205,15 @@ static bool compare_vertices(verifier *v)
     uint32_t *places =
         mk_first_equal(job, v->pool, v->vertices.items, v->vertices.count, sizeof(baked_vertex));
     bool *unmatched = MK_NEW(job, v->pool, bool, v->vertices.count);
-    if (!places || !unmatched || !list_distinct(v, places, &distinct) ||
-        (distinct.count > 0 && v->plan->slots.count > 0 &&
-         !mk_compare_mesh(job, &v->bake->pager, &distinct, v->plan, v->evidence.clips, unmatched)))
+    if (!places || !unmatched || !list_distinct(v, places, &distinct))
         return false;
     v->evidence.meshes = v->files.count;
+    if (distinct.count == 0 || v->plan->slots.count == 0)
+        return true;
+    if (has_outdated_clips(v))
+        return check_bounds_only(v, &distinct);
+    if (!mk_compare_mesh(job, &v->bake->pager, &distinct, v->plan, v->evidence.clips, unmatched))
+        return false;
     for (uint32_t file = 0, vertex = 0; !v->evidence.mesh_fault && file < v->files.count; file++) {
         uint32_t strays = 0;
         for (; vertex < v->files.items[file].end; vertex++)

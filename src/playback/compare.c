@@ -277,6 +277,18 @@ static void add_vertex_errors(const comparer *c, uint32_t vertex, mk_comparison 
     result->tangent_error = fmax(result->tangent_error, degrees_of(best.tangent_chord));
 }
 
+static double distance_outside(const mk_baked *baked, uint32_t clip, mk_box seen)
+{
+    mk_box stated = mk_affine_box(&baked->to_gltf, baked->manifest.clips[clip].bounds);
+    mk_box both = mk_box_union(stated, seen);
+    return fmaxf(mk_distance(both.min, stated.min), mk_distance(both.max, stated.max));
+}
+
+static double reach_of(mk_box box)
+{
+    return mk_box_is_empty(box) ? 0 : mk_length(mk_box_centre(box)) + mk_box_diagonal(box);
+}
+
 static bool compare_clip(comparer *c, mk_comparison *result)
 {
     for (worker_state *state = c->workers; state < c->workers + c->worker_count; state++) {
@@ -288,13 +300,9 @@ static bool compare_clip(comparer *c, mk_comparison *result)
     for (uint32_t v = 0; v < c->mesh->count; v++)
         if (c->matches.starts[v + 1] > c->matches.starts[v])
             add_vertex_errors(c, v, result);
-    mk_box stated = mk_affine_box(&c->baked->to_gltf, c->baked->manifest.clips[c->clip].bounds);
     for (const worker_state *state = c->workers; state < c->workers + c->worker_count; state++) {
-        mk_box both = mk_box_union(stated, state->bounds), truth = state->truth_bounds;
-        result->outside = fmax(result->outside,
-                               fmaxf(mk_distance(both.min, stated.min), mk_distance(both.max, stated.max)));
-        if (!mk_box_is_empty(truth))
-            result->reach = fmax(result->reach, mk_length(mk_box_centre(truth)) + mk_box_diagonal(truth));
+        result->outside = fmax(result->outside, distance_outside(c->baked, c->clip, state->bounds));
+        result->reach = fmax(result->reach, reach_of(state->truth_bounds));
     }
     return true;
 }
@@ -344,4 +352,26 @@ bool mk_compare_mesh(mk_job *job, mk_pager *pager, const mk_baked_vertices *mesh
     bool ok = compare(&c, clips, unmatched);
     mk_pool_free(&pool);
     return ok;
+}
+
+bool mk_compare_bounds(mk_job *job, mk_pager *pager, const mk_baked_vertices *mesh, mk_comparison *clips)
+{
+    const mk_baked *baked = pager->baked;
+    mk_pool pool = mk_pool_make(job);
+    mk_vec3 *positions = MK_NEW(job, &pool, mk_vec3, mesh->count);
+    for (uint32_t c = 0; !mk_job_failed(job) && c < baked->manifest.clip_count; c++) {
+        const mk_manifest_clip *clip = &baked->manifest.clips[c];
+        mk_box seen = mk_box_empty();
+        for (uint32_t frame = 0; frame < clip->frame_count; frame++) {
+            double time = mk_frame_time(clip, frame);
+            mk_cursor cursor = mk_cursor_at(clip, time);
+            if (!mk_hold_frames(job, pager, clip->first_frame + cursor.a, clip->first_frame + cursor.b))
+                break;
+            mk_decode(baked, mesh, c, time, (mk_vertex_buffers){.positions = positions});
+            seen = mk_box_union(seen, mk_box_of_points(positions, mesh->count));
+        }
+        clips[c] = (mk_comparison){.outside = distance_outside(baked, c, seen), .reach = reach_of(seen)};
+    }
+    mk_pool_free(&pool);
+    return !mk_job_failed(job);
 }

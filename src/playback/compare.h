@@ -19,5 +19,7 @@ typedef struct mk_comparison {
 // vertices that start nowhere on the source.
 bool mk_compare_mesh(mk_job *job, mk_pager *pager, const mk_baked_vertices *mesh, const mk_bake_plan *source,
                      mk_comparison *clips, bool *unmatched);
+// With no source: decodes every frame, and sets only `outside` and `reach`.
+bool mk_compare_bounds(mk_job *job, mk_pager *pager, const mk_baked_vertices *mesh, mk_comparison *clips);
 
 #endif

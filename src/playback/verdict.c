@@ -103,17 +103,18 @@ static bool judge_clips(const judge *v)
     double widest = 0;
     for (uint32_t c = 0; c < v->manifest->clip_count; c++)
         widest = fmax(widest, v->evidence->clips[c].reach);
+    bool posed = !v->evidence->poses_unchecked;
     result->shown.passed = true;
     for (uint32_t c = 0; c < v->manifest->clip_count; c++) {
         const mk_manifest_clip *clip = &v->manifest->clips[c];
         const char *fault = find_fault(v, &result->pool, c, widest);
-        for (uint32_t s = 0, node; !fault && s < v->manifest->socket_count; s++)
+        for (uint32_t s = 0, node; !fault && posed && s < v->manifest->socket_count; s++)
             if (mk_find_socket(v->job, v->source, v->manifest->sockets[s], &node) &&
                 !socket_follows(v, &pose, s, node, c))
                 fault = mk_format(v->job, &result->pool, "socket '%s' does not follow its bone",
                                   v->manifest->sockets[s]);
         double normals =
-            mk_manifest_has(v->manifest, MK_BAKED_NORMAL) ? v->evidence->clips[c].normal_error : -1;
+            posed && mk_manifest_has(v->manifest, MK_BAKED_NORMAL) ? v->evidence->clips[c].normal_error : -1;
         result->clips[result->clip_count++] =
             (mk_clip_verdict){mk_name_copy(v->job, &result->pool, clip->name),
                               clip->frame_count,
@@ -136,6 +137,7 @@ mk_verdict *mk_judge_bake(mk_job *job, const mk_baked *baked, const mk_scene *so
         return NULL;
     result->pool = kept;
     result->shown.meshes = evidence->meshes;
+    result->shown.poses_unchecked = evidence->poses_unchecked;
     bool ok = judge_clips(&(judge){job, &scratch, baked, &baked->manifest, source, evidence, result});
     mk_pool_free(&scratch);
     if (ok)

@@ -10,6 +10,7 @@ typedef struct mk_bake_evidence {
     mk_comparison *clips; // over all the meshes
     uint32_t meshes;
     const char *mesh_fault; // which fails every clip
+    bool poses_unchecked;   // the clips were compared only with their bounds
 } mk_bake_evidence;
 
 // `source` is the scene that was baked.
