@@ -60,7 +60,13 @@ static bool give_card_materials(mk_job *job, mk_pool *pool, mk_scene *scene)
 
 static bool add_shapes(mk_job *job, mk_scene *scene, const char *path)
 {
-    mk_scene *loaded = mk_load_models(job, &path, 1, &(mk_load_options){.size = sizeof(mk_load_options)});
+    // Of the model's options, only where to find textures is for this file too.
+    mk_load_options options = {.size = sizeof options};
+    if (scene->recipe) {
+        options.asset_roots = scene->recipe->load.options.asset_roots;
+        options.asset_root_count = scene->recipe->load.options.asset_root_count;
+    }
+    mk_scene *loaded = mk_load_models(job, &path, 1, &options);
     mk_scene *still = loaded ? mk_snapshot(job, loaded, NULL, 0) : NULL;
     uint32_t first = scene->instances.count;
     bool ok = still && mk_scene_append(job, scene, still) && mk_scene_add_sources(job, scene, loaded);

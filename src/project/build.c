@@ -10,6 +10,8 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/warning.h"
+#include "eval/keys.h"
 #include "load/load.h"
 #include "pipeline/bake.h"
 #include "project/record.h"
@@ -141,6 +143,64 @@ static mk_bake_options options_at(const entry *e, int step)
     return options;
 }
 
+// Of the clips that have changing meshes or particles; 0 if none does.
+static double rate_of_effects(const mk_scene *scene)
+{
+    double rate = 0;
+    for (uint32_t c = 0; c < scene->clips.count; c++) {
+        const mk_clip *clip = scene->clips.items[c];
+        for (uint32_t t = 0; t < clip->vertex_tracks.count; t++)
+            rate = clip->vertex_tracks.items[t].frames->read_mesh ? fmax(rate, mk_clip_rate(clip)) : rate;
+    }
+    return rate;
+}
+
+static bool may_drop_frames(const entry *e, const mk_scene *scene)
+{
+    const mk_bake_options *options = &e->site.bake->settings->bake;
+    return e->share && options->frame_rate == 0 && options->skip == 0 && rate_of_effects(scene) > 0;
+}
+
+// An error budget alone keeps every sample of an effect, which would leave it no way to give up bytes. So its
+// frame rate is lowered for as long as the error holds and the bake shrinks.
+static bool weigh_share(mk_job *job, const entry *e, const mk_scene *scene, mk_bake_options *options,
+                        uint64_t *bytes)
+{
+    if (!mk_weigh_bake(job, scene, options, bytes))
+        return false;
+    for (uint32_t stride = 2; may_drop_frames(e, scene); stride += stride / 2) {
+        mk_bake_options slower = *options;
+        slower.frame_rate = rate_of_effects(scene) / stride;
+        uint64_t fewer;
+        if (!mk_weigh_bake(job, scene, &slower, &fewer))
+            return mk_job_recover(job);
+        if (fewer >= *bytes)
+            break;
+        *options = slower;
+        *bytes = fewer;
+    }
+    return true;
+}
+
+// Finds the frame rate again that the share's size was found with.
+static bool drop_frames(mk_job *job, const entry *e, const mk_scene *scene, mk_bake_options *options)
+{
+    mk_job quiet;
+    mk_job_begin_within(&quiet, job, &job->context);
+    mute(&quiet);
+    uint64_t bytes;
+    weigh_share(&quiet, e, scene, options, &bytes);
+    mk_error error;
+    if (mk_job_end(&quiet, &error) != MK_OK)
+        return mk_fail(job, error.status, "%s", error.cause);
+    if (options->frame_rate > 0)
+        mk_warn_in(job, "animation-dropped", mk_scene_main_file(scene),
+                   "its share of max-bytes holds %.3g of the %.3g frames a second of its changing meshes and "
+                   "particles; raise max-bytes, or give it a max-error, to keep more",
+                   options->frame_rate, rate_of_effects(scene));
+    return true;
+}
+
 static bool is_out_of_date(const entry *e)
 {
     return !e->is_current || (e->share && e->share->step != e->record.step);
@@ -156,7 +216,7 @@ static void make(mk_job *job, mk_pool *pool, const build *b, entry *e)
         mk_bake_options options = options_at(e, e->record.step);
         mk_scene *scene = load(job, e);
         mk_bake_report *report = NULL;
-        if (scene)
+        if (scene && (!may_drop_frames(e, scene) || drop_frames(job, e, scene, &options)))
             mk_run_bake(job, scene, &options, e->site.folder, NULL, &report);
         e->record.model_size = report ? report->model_size : 0;
         mk_bake_report_destroy(report);
@@ -175,7 +235,7 @@ static void find_size(mk_job *job, mk_pool *pool, const build *b, entry *e)
         return;
     mk_bake_options options = options_at(e, b->step);
     uint64_t *bytes = &e->record.sizes.bytes[b->step];
-    if (mk_weigh_bake(job, e->scene, &options, bytes) || job->error.status == MK_ERROR_ARGUMENT)
+    if (weigh_share(job, e, e->scene, &options, bytes) || job->error.status == MK_ERROR_ARGUMENT)
         return;
     e->refusal = job->error;
     *bytes = mk_job_recover(job) ? MK_OUT_OF_REACH : 0;

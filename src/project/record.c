@@ -7,6 +7,8 @@
 #include "base/deflate.h"
 #include "base/path.h"
 #include "load/load.h"
+#include "pipeline/sprites.h"
+#include "pipeline/variants.h"
 #include "project/save_json.h"
 
 // Engines import no file that starts with a dot.
@@ -91,32 +93,29 @@ static bool has_files(mk_job *job, mk_pool *pool, const mk_build_site *site, con
     return true;
 }
 
-static bool is_as_listed(mk_job *job, const mk_build_site *site, const mk_source_file *listed)
+// With the files that the bake itself reads, in its order.
+static mk_scene *load_sources(mk_job *job, mk_pool *pool, const mk_project_bake *bake)
 {
-    mk_pool pool = mk_pool_make(job);
-    const char *path = mk_path_join(job, &pool, site->folder, listed->path);
-    mk_bytes contents;
-    bool same = path && mk_read_file(job, &pool, path, &contents) && contents.size == listed->size &&
-                mk_crc32(0, contents) == listed->crc32;
-    mk_pool_free(&pool);
-    return same;
+    const mk_bake_options *baking = &bake->settings->bake;
+    mk_load_options options = bake->settings->load;
+    options.write_bone_map = NULL;
+    mk_scene *scene = mk_load_models(job, bake->models, bake->model_count, &options);
+    mk_outfits outfits;
+    return mk_scene_if(
+        scene &&
+            (baking->variant_count == 0 ||
+             mk_wear_variants(job, pool, scene, baking, &scene->recipe->load.options, &outfits)) &&
+            (!baking->sprite_mesh || mk_prepare_sprites(job, pool, scene, baking)),
+        scene);
 }
 
-// A manifest lists the model's sources in the order that they were read, and then those of its variants.
 static bool has_same_sources(mk_job *job, mk_pool *pool, const mk_build_site *site,
                              const mk_manifest *manifest)
 {
-    mk_load_options options = site->bake->settings->load;
-    options.write_bone_map = NULL;
-    mk_scene *scene = mk_load_models(job, site->bake->models, site->bake->model_count, &options);
-    bool same = scene && scene->sources.files.count <= manifest->source_count;
+    mk_scene *scene = load_sources(job, pool, site->bake);
+    bool same = scene && scene->sources.files.count == manifest->source_count;
     for (uint32_t i = 0; same && i < manifest->source_count; i++) {
-        const mk_source_file *listed = &manifest->sources[i];
-        if (i >= scene->sources.files.count) {
-            same = is_as_listed(job, site, listed);
-            continue;
-        }
-        const mk_source_file *read = &scene->sources.files.items[i];
+        const mk_source_file *listed = &manifest->sources[i], *read = &scene->sources.files.items[i];
         const char *path = mk_relative_path(job, pool, site->folder, read->absolute_path);
         same = path && strcmp(path, listed->path) == 0 && read->size == listed->size &&
                read->crc32 == listed->crc32;

@@ -3,9 +3,12 @@
 import json
 import os
 
+import abc_files as abc
+import effect_files
 import numpy as np
 import pytest
 from bakes import Model, sliding_triangle, strip
+from PIL import Image
 from rigs import humanoid, matrix
 from scipy.spatial.transform import Rotation
 
@@ -204,3 +207,32 @@ def test_no_share_is_baked_while_another_size_is_unknown(meshkiln, tmp_path, arm
     assert "until 'gone' bakes" in bakes[0]["error"]["cause"]
     assert bakes[2]["error"]["file"] == "gone.glb"
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("user", [{"variant": "clad=part.obj"}, {"sprite-mesh": "part.obj"}], ids=str)
+def test_a_texture_that_turns_up_is_a_change(meshkiln, tmp_path, user):
+    (tmp_path / "art").mkdir()
+    (tmp_path / "part.obj").write_text("mtllib part.mtl\nusemtl M\nv 0 1 0\nv 1 1 0\nv 0 2 0\nf 1 2 3\n")
+    (tmp_path / "part.mtl").write_text("newmtl M\nmap_Kd paint.png\n")
+    humanoid().marked().save(tmp_path / "m.glb")
+    effect_files.save(tmp_path / "m.abc", effect_files.sparks())
+    project(tmp_path, {"model": "m.glb" if "variant" in user else "m.abc", "asset-root": "art", **user})
+    assert [outcomes(meshkiln)["m"] for _ in range(2)] == ["baked", "up to date"]
+    Image.new("RGB", (2, 2)).save(tmp_path / "art/paint.png")
+    assert [outcomes(meshkiln)["m"] for _ in range(2)] == ["baked", "up to date"]
+    meshkiln("verify", "out/m/m.bake.json")
+
+
+def test_an_effect_gives_up_frames_to_a_shared_budget(meshkiln, tmp_path):
+    places = [[(i, frame**2 / 9, i * frame / 9) for i in range(99)] for frame in range(9)]
+    effect_files.save(tmp_path / "dust.abc", abc.particles("Dust", places, [range(99)]))
+    whole = meshkiln.json("bake", "dust.abc", "--precision", "8bit", "-o", "whole")["texture_bytes"]
+    project(tmp_path, {"model": "dust.abc"}, **{"max-bytes": int(0.7 * whole)})
+    report = meshkiln.json("build", "-o", "out")
+    assert report["texture_bytes"] <= 0.7 * whole
+    assert report["bakes"][0]["frames"] == 5
+    assert {"animation-dropped", "width-guessed"} <= {warning["code"] for warning in report["warnings"]}
+    meshkiln("verify", "out/dust/dust.bake.json")
+    assert outcomes(meshkiln) == {"dust": "up to date"}
+    project(tmp_path, {"model": "dust.abc"}, **{"max-bytes": 10 * whole})
+    assert meshkiln.json("build", "-o", "out")["bakes"][0]["frames"] == 9

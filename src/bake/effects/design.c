@@ -205,12 +205,16 @@ static bool check_budgets(mk_job *job, const mk_bake_plan *plan, const mk_manife
             1000 * error, 1000 * budget,
             mk_rounding_error(plan, &manifest->effects) > budget
                 ? "raise --max-error, or use --precision float"
+            : options->frame_rate == 0 && options->frames == 0 &&
+                    (options->from_seconds || options->to_seconds)
+                ? "raise --max-error, or cut on their samples, with --start and --end in place of --from and "
+                  "--to"
                 : "raise --max-error, or give an --fps whose frames fall on all their samples");
     if (options->max_bytes > 0 && manifest->texture_bytes > options->max_bytes)
-        return mk_bad_input(job,
-                            "with its effects the bake takes %.0f bytes; raise --max-bytes%s, or bake fewer "
-                            "frames with --skip",
-                            (double)manifest->texture_bytes, options->max_error > 0 ? " or --max-error" : "");
+        return mk_bad_input(
+            job, "with its effects the bake takes %.0f bytes; raise --max-bytes%s%s",
+            (double)manifest->texture_bytes, options->max_error > 0 ? " or --max-error" : "",
+            plan->frame_count > 2 * (uint64_t)plan->clip_count ? ", or bake fewer frames with --skip" : "");
     return true;
 }
 
