@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "platform/platform.h"
 
 #include <math.h>
@@ -40,6 +41,8 @@ json_t *mk_json_parse_foreign(mk_job *job, mk_pool *pool, mk_bytes text, const c
         return NULL;
     const char *valid = mk_name_copy_n(job, pool, text.data, text.size);
     json_t *value = valid ? parse(job, (mk_bytes){valid, strlen(valid)}, JSON_DECODE_INT_AS_REAL) : NULL;
+    if (encoding)
+        mk_silence_subject(job, "option-ignored", "--text-encoding");
     if (value && !encoding)
         mk_warn(
             job, "text-encoding",

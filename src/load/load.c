@@ -100,7 +100,7 @@ static mk_scene *load(mk_job *job, const char *const *paths, uint32_t count, con
         scene = load_together(job, paths, count, contents, &options);
     if (scene) {
         const char *outer = mk_job_enter_file(job, paths[0]);
-        mk_warn_of_unused_options(job, paths, count, &options);
+        mk_warn_of_unused_options(job, scene, paths, count, &options);
         bool done = run_steps(job, &scene, paths[0], &options) &&
                     keep_recipe(job, scene, &(mk_load_request){paths, contents ? 0 : count, options});
         if (done)

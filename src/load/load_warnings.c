@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/warning.h"
 #include "load/load.h"
@@ -170,13 +171,22 @@ static void warn_of_unused_dressing(mk_job *job, const mk_load_options *options)
                      "--carried-by", "without bake's --variant or --character");
 }
 
+static bool obeys_encoding(const char *path)
+{
+    static const char *const extensions[] = {".fbx", ".x", ".obj", ".bvh"};
+    for (size_t i = 0; i < MK_COUNT(extensions); i++)
+        if (mk_ends_with_ignoring_case(path, extensions[i]))
+            return true;
+    return false;
+}
+
 void mk_warn_of_idle_options(mk_job *job, const mk_scene *scene, const mk_load_options *options)
 {
     bool has_manifest = false, has_text = false;
     for (uint32_t i = 0; i < scene->sources.files.count; i++) {
         const char *path = scene->sources.files.items[i].path;
         has_manifest |= mk_ends_with_ignoring_case(path, ".json");
-        has_text |= !mk_ends_with_ignoring_case(path, ".glb");
+        has_text |= obeys_encoding(path);
     }
     // A model from memory is in no list.
     bool is_listed = scene->sources.files.count > 0;
@@ -184,8 +194,11 @@ void mk_warn_of_idle_options(mk_job *job, const mk_scene *scene, const mk_load_o
                  "on a model that is not a bake's manifest; --lods bakes levels of detail");
     warn_if_idle(job, options->bake_variant && is_listed && !has_manifest, "--outfit",
                  "on a model that is not a bake's manifest; --wear or --variant adds garments");
-    warn_if_idle(job, options->text_encoding && is_listed && !has_text, "--text-encoding",
-                 "on a GLB, which is always UTF-8");
+    // The glTF reader silences this if it had to decode a file.
+    if (options->text_encoding && is_listed && !has_text && !options->awaits_variants)
+        mk_warn_about(
+            job, "option-ignored", "--text-encoding",
+            "--text-encoding has no effect: it is for FBX, .x, OBJ and BVH, and for glTF that is not UTF-8");
     warn_if_idle(job, options->influences > 0 && scene->skins.count == 0 && !options->awaits_variants,
                  "--influences", "on a model with no skin");
     warn_if_idle(job, options->all_keys && scene->clips.count == 0, "--all-keys", "on a model with no clips");
@@ -194,23 +207,32 @@ void mk_warn_of_idle_options(mk_job *job, const mk_scene *scene, const mk_load_o
     warn_of_unused_dressing(job, options);
 }
 
-void mk_warn_of_unused_options(mk_job *job, const char *const *paths, uint32_t count,
+// A numbered sequence, or a .x file with clips.
+static bool may_lack_timing(const char *path, bool has_clips)
+{
+    return has_clips && (mk_ends_with_ignoring_case(path, ".x") || strchr(mk_path_name(path), '#'));
+}
+
+void mk_warn_of_unused_options(mk_job *job, const mk_scene *scene, const char *const *paths, uint32_t count,
                                const mk_load_options *options)
 {
-    bool all_have_space = true;
-    for (uint32_t i = 0; i < count; i++)
+    bool all_have_space = true, takes_ticks = options->cache != NULL;
+    for (uint32_t i = 0; i < count; i++) {
         all_have_space &= !mk_lacks_space(paths[i]);
+        takes_ticks |= may_lack_timing(paths[i], scene->clips.count > 0);
+    }
     // A folder may hold any kind of model.
-    for (uint32_t i = 0; i < options->addition_count; i++)
-        all_have_space &=
-            !mk_lacks_space(options->additions[i].path) && mk_is_model_path(options->additions[i].path);
+    for (uint32_t i = 0; i < options->addition_count; i++) {
+        const char *path = options->additions[i].path;
+        all_have_space &= !mk_lacks_space(path) && mk_is_model_path(path);
+        takes_ticks |= may_lack_timing(path, true) || !mk_is_model_path(path);
+    }
     if (all_have_space && (options->up != MK_UP_Y || options->metres_per_unit > 0))
         mk_warn(job, "option-ignored",
                 "the file gives its own unit and axes, so --unit and --up are ignored; --scale and "
                 "--rotate correct any model");
-    if (all_have_space && !options->cache && options->ticks_per_second > 0)
-        mk_warn(job, "option-ignored",
-                "the file gives its own timing, so --ticks-per-second is ignored; --fps sets a bake's rate");
+    warn_if_idle(job, options->ticks_per_second > 0 && !takes_ticks, "--ticks-per-second",
+                 "without a .x clip, an OBJ sequence or a --cache; --fps sets a bake's rate");
     bool borrows = has_addition(options, MK_CLIPS_FROM);
     if (options->lock_feet && (!borrows || options->retarget == MK_RETARGET_NONE))
         mk_warn(job, "option-ignored",

@@ -9,7 +9,7 @@
 bool mk_warn_of_repeated_rig(mk_job *job, const mk_scene *scene, const mk_scene *added);
 bool mk_warn_of_hidden_meshes(mk_job *job, const mk_scene *scene);
 bool mk_warn_of_repeated_clip_names(mk_job *job, const mk_scene *scene);
-void mk_warn_of_unused_options(mk_job *job, const char *const *paths, uint32_t count,
+void mk_warn_of_unused_options(mk_job *job, const mk_scene *scene, const char *const *paths, uint32_t count,
                                const mk_load_options *options);
 // Those that only the loaded scene shows to have no effect.
 void mk_warn_of_idle_options(mk_job *job, const mk_scene *scene, const mk_load_options *options);

@@ -10,7 +10,7 @@ from bakes import Bake, Model, sliding_triangle
 
 IDLE = """--lod 2, --outfit coat, --hide-covered, --fit keep, --keep-bones, --retarget none, --match name,
     --bone-map map.json, --write-bone-map map.json, --influences 2, --all-keys, --join-clips All,
-    --name-clips, --mobile --mode vertex, --trim,
+    --name-clips, --text-encoding latin1, --ticks-per-second 24, --mobile --mode vertex, --trim,
     --rest-from m.gltf, --fps 10, --frames 5, --skip 1, --from 1, --to 1, --start 1, --end 1"""
 
 
@@ -21,6 +21,19 @@ def test_an_idle_flag_is_named(meshkiln, tmp_path, flags):
     warnings = meshkiln.json("bake", model.save(tmp_path / "m.gltf"), *flags.split(), "-o", "out")["warnings"]
     (message,) = [warning["message"] for warning in warnings if warning["code"] == "option-ignored"]
     assert message.startswith(flags.split()[0] + " has no effect")
+
+
+@pytest.mark.parametrize("name", ["a_1.obj", "still.x", "walk.bvh", "a_#.obj"])
+def test_ticks_are_idle_unless_they_time_a_clip(meshkiln, tmp_path, name):
+    for frame in 1, 2:
+        (tmp_path / f"a_{frame}.obj").write_text(f"v 0 0 0\nv 1 0 0\nv 0 {frame} 0\nf 1 2 3\n")
+    meshkiln("convert", "a_1.obj", "-o", "still.x")
+    (tmp_path / "walk.bvh").write_text(
+        "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 1 Xrotation\n}\n"
+        "MOTION\nFrames: 2\nFrame Time: 1\n0\n9\n"
+    )
+    said = meshkiln("info", name, "--ticks-per-second", 24).stderr
+    assert ("--ticks-per-second has no effect" in said) == ("#" not in name)
 
 
 def test_a_level_of_a_manifest_is_not_idle(meshkiln, demo):

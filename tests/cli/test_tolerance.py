@@ -65,7 +65,7 @@ def test_a_long_integer_and_a_stray_byte(meshkiln, tmp_path):
     for stored, flags, name, warnings in [
         (b"T\xfcr", [], "T\ufffdr", {"text-encoding"}),
         (b"T\xfcr", ["--text-encoding", "latin1"], "Tür", set()),
-        ("Tür".encode(), ["--text-encoding", "latin1"], "Tür", set()),
+        ("Tür".encode(), ["--text-encoding", "latin1"], "Tür", {"option-ignored"}),
     ]:
         path.write_bytes(text.replace(b"T?r", stored))
         out, codes = convert(meshkiln, path, *flags)
