@@ -59,7 +59,10 @@ static bool add_file(dressing *d, const char *path, mk_addition_kind kind, const
 {
     mk_job *job = d->job;
     const char *stem = mk_path_stem(job, &d->pool, path);
-    mk_scene *other = stem ? mk_load_file(job, path, NULL, d->options) : NULL;
+    // Only the model is brought near: a prop is held by its own origin.
+    mk_load_options in_place = *d->options;
+    in_place.origin = MK_ORIGIN_KEEP;
+    mk_scene *other = stem ? mk_load_file(job, path, NULL, &in_place) : NULL;
     if (!other)
         return false;
     const char *outer = mk_job_enter_file(job, path);

@@ -315,7 +315,8 @@ bool mk_warn_of_far_places(mk_job *job, const mk_scene *scene, bool was_brought_
         mk_warn(job, "precision-lost",
                 "the model lies %.3g m from its origin, so rounding moves it by up to %.2g m; %s", reach,
                 rounding,
-                was_brought_near ? "export it nearer, as skins, caches and pivots cannot be moved exactly"
-                                 : "--origin centre brings it near first, if it has no garments or cache");
+                was_brought_near
+                    ? "export it nearer, as skins, caches and pivots cannot be moved exactly"
+                    : "--origin centre brings it near first, if it has no garments, borrowed clips or cache");
     return !mk_job_failed(job);
 }

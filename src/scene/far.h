@@ -15,11 +15,14 @@ static inline bool mk_is_far(mk_vec3 point)
     return mk_is_finite(point) && fmaxf(fabsf(point.x), fmaxf(fabsf(point.y), fabsf(point.z))) >= MK_FAR;
 }
 
-// Whether far models will be moved to the origin. Garments and caches are fitted where the file has them.
+// Whether far models will be moved to the origin. Garments, clips and caches are fitted where their files
+// have them.
 static inline bool mk_brings_near(const mk_load_options *options)
 {
-    return options->origin != MK_ORIGIN_KEEP && options->addition_count == 0 && !options->awaits_variants &&
-           !options->cache;
+    for (uint32_t i = 0; i < options->addition_count; i++)
+        if (options->additions[i].kind != MK_ATTACH)
+            return false;
+    return options->origin != MK_ORIGIN_KEEP && !options->awaits_variants && !options->cache;
 }
 
 // numbers * scale - anchor, rounded once.

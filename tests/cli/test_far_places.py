@@ -85,3 +85,11 @@ def test_far_keys_and_float_vertices_follow(meshkiln, tmp_path):
     model.mesh(corners + far)
     posed = pose(meshkiln, model.save(tmp_path / "m.gltf"), 0.3, "--origin", "500000,5400000,0")
     assert_near(posed.positions, np.concatenate([SHAPE + np.array([0.3, 0.3, 0]), corners]))
+
+
+def test_a_far_model_holds_a_prop(meshkiln, tmp_path):
+    prop = SHAPE + np.array([0, 0, 0.07])
+    flags = ["--attach", obj(tmp_path / "prop.obj", prop), "--bone", "Part1", *AT_FAR]
+    posed = pose(meshkiln, write(tmp_path, "fbx", in_nodes=True), None, *flags)
+    assert "precision-lost" not in posed.warnings
+    assert_near(posed.positions, np.concatenate([BOTH, prop + STEP]))
