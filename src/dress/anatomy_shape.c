@@ -202,9 +202,23 @@ static void set_missing(mk_rig *rig, uint32_t bone, mk_body_part part, mk_side s
         mk_set_part(rig, bone, part, side);
 }
 
+// A weapon's bone points away from the arm, and the unweighted marker at its tip is no wrist.
+static chain without_held_tip(const mk_rig *rig, chain arm)
+{
+    if (arm.count < 4)
+        return arm;
+    const uint32_t *tip = &arm.bones[arm.count - 1];
+    mk_vec3 grip = mk_bone_position(rig, tip[-1]);
+    bool folds_back =
+        mk_dot(mk_sub(grip, mk_bone_position(rig, tip[-2])), mk_sub(mk_bone_position(rig, *tip), grip)) < 0;
+    if (folds_back && !rig->bones[*tip].weighted && mk_skeletal_children(rig, *tip) == 0)
+        arm.count--;
+    return arm;
+}
+
 static void set_limbs(mk_rig *rig, const stance *s, int index, mk_side side)
 {
-    const chain *arm = &s->arms[index], *leg = &s->legs[index];
+    const chain bare_arm = without_held_tip(rig, s->arms[index]), *arm = &bare_arm, *leg = &s->legs[index];
     joints at = find_joints(s, arm, true);
     if (at.top > 0)
         set_missing(rig, arm->bones[0], MK_PART_CLAVICLE, side);

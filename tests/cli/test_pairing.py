@@ -300,6 +300,22 @@ def test_shape_finds_the_limbs_that_names_do_not(pair):
     assert pair(garment, stocky(humanoid("mixamo"))) == itself(garment)
 
 
+def test_the_tip_of_a_held_weapon_is_no_wrist(meshkiln, tmp_path):
+    body = humanoid().keep(lambda role: not role.startswith(("clavicle", "upper", "fore", "hand", "index")))
+    for side, x in ("L", 1), ("R", -1):
+        body.add(f"bras{side}", "chest", (0.15 * x, 1.44, 0)).add(
+            f"main{side}", f"bras{side}", (0.3 * x, 1.36, 0)
+        )
+        body.add(f"arme{side}", f"main{side}", (0.62 * x, 1.15, 0))
+    body.marked()
+    for side, x in ("L", 1), ("R", -1):
+        body.add(f"tip{side}", f"arme{side}", (0.55 * x, 1.15, 0.45))
+    body.save(tmp_path / "body.glb")
+    humanoid().animated("Bow", {}, STRIDE).save(tmp_path / "clip.glb")
+    found = targets(meshkiln.json("dress", "body.glb", "--clips-from", "clip.glb", "-o", "out.glb"))
+    assert [found[f"{bone}_l"] for bone in ("upperarm", "lowerarm", "hand")] == ["brasL", "mainL", "armeL"]
+
+
 def test_a_few_unknown_bones_are_not_stretched_over_the_body(meshkiln, tmp_path):
     Model().add("a", None, (0, 0, 0)).add("b", "a", (0, 0.3, 0)).marked().save(tmp_path / "garment.glb")
     humanoid().marked().save(tmp_path / "body.glb")
