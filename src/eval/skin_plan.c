@@ -13,9 +13,11 @@ bool mk_planes_init(mk_job *job, mk_pool *pool, mk_planes *planes, size_t count)
     if (!floats)
         return false;
     floats += (-(uintptr_t)floats & (MK_KERNEL_SLACK * sizeof(float) - 1)) / sizeof(float);
+    // Kernels read past the last entry in use, and in a tile that may be any.
+    size_t unset = count <= MK_TILE ? 0 : count;
     for (size_t axis = 0; axis < 3; axis++) {
         planes->axis[axis] = floats + axis * stride;
-        memset(planes->axis[axis] + count, 0, (stride - count) * sizeof(float));
+        memset(planes->axis[axis] + unset, 0, (stride - unset) * sizeof(float));
     }
     return true;
 }
@@ -150,7 +152,7 @@ static bone_set bones_of_entry(const mk_skin_plan *plan, uint32_t entry)
 static uint32_t run_length(const mk_skin_plan *plan, uint32_t first)
 {
     uint32_t most = MK_MIN(plan->count - first, MK_TILE - first % MK_TILE);
-    if (plan->palette_size == 1)
+    if (plan->palette_size <= 1)
         return most;
     bone_set set = bones_of_entry(plan, first);
     uint32_t length = 1;
