@@ -5,7 +5,6 @@
 //   3. Those of the rest that are out of date, or whose share has changed, are made.
 #include "project/build.h"
 
-#include "bake/kinds/kind.h"
 #include "base/number.h"
 #include "base/parallel.h"
 #include "base/path.h"
@@ -108,7 +107,7 @@ static void sum_up(entry *e, mk_build_outcome outcome, const mk_manifest *manife
     mk_built *built = e->built;
     built->outcome = outcome;
     built->manifest = e->site.manifest;
-    built->mode = manifest->kind->mode;
+    built->mode = mk_manifest_mode(manifest);
     built->frames = (uint32_t)mk_total_frames(manifest->clips, manifest->clip_count);
     built->texture_bytes = manifest->texture_bytes;
     built->model_size = e->record.model_size;

@@ -230,7 +230,7 @@ def test_an_effect_gives_up_frames_to_a_shared_budget(meshkiln, tmp_path):
     project(tmp_path, {"model": "dust.abc"}, **{"max-bytes": int(0.7 * whole)})
     report = meshkiln.json("build", "-o", "out")
     assert report["texture_bytes"] <= 0.7 * whole
-    assert report["bakes"][0]["frames"] == 5
+    assert (report["bakes"][0]["mode"], report["bakes"][0]["frames"]) == ("sprite", 5)
     assert {"animation-dropped", "width-guessed"} <= {warning["code"] for warning in report["warnings"]}
     meshkiln("verify", "out/dust/dust.bake.json")
     assert outcomes(meshkiln) == {"dust": "up to date"}
