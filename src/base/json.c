@@ -7,6 +7,14 @@
 
 #include <math.h>
 
+// For what editors and shells on Windows do.
+static const char *remedy_for(const json_error_t *problem)
+{
+    if (json_error_code(problem) == json_error_invalid_utf8)
+        return "; save the file as UTF-8";
+    return strstr(problem->text, "invalid escape") ? "; write each backslash twice" : "";
+}
+
 static json_t *parse(mk_job *job, mk_bytes text, size_t flags)
 {
     if (!mk_decode_text(job, NULL, text, NULL, &text))
@@ -18,7 +26,8 @@ static json_t *parse(mk_job *job, mk_bytes text, size_t flags)
     if (!value) {
         char place[64];
         mk_print(place, sizeof place, "line %d, column %d", problem.line, problem.column);
-        (void)mk_fail_at(job, MK_ERROR_INPUT, place, "not valid JSON: %s", problem.text);
+        (void)mk_fail_at(job, MK_ERROR_INPUT, place, "not valid JSON: %s%s", problem.text,
+                         remedy_for(&problem));
     }
     return value;
 }

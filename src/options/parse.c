@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "math/elementary.h"
 #include "options/fields.h"
 #include "options/settings.h"
 #include "platform/platform.h"
@@ -156,27 +155,39 @@ bool mk_parse_by_type(const mk_assignment *a)
     }
 }
 
-static bool parse_with_suffix(const mk_assignment *a, double thousand)
+// Of what follows the K, M or G of a size; 0 if it is no unit. A summary's "MB" is a million bytes too.
+static double thousand_of_bytes(const char *unit)
 {
-    static const char suffixes[] = "KMGT";
+    return !unit[0] || mk_equal_ignoring_case(unit, "iB") ? 1024
+           : mk_equal_ignoring_case(unit, "B")            ? 1000
+                                                          : 0;
+}
+
+static bool parse_with_suffix(const mk_assignment *a, bool of_bytes)
+{
+    static const char suffixes[] = "KkMmGgTt";
     double value = 0;
     const char *end = mk_scan_number(a->text, &value);
+    if (end && end[0] == ' ' && end[1])
+        end++;
     const char *suffix = end && *end ? strchr(suffixes, *end) : NULL;
-    if (suffix)
-        value *= mk_pow(thousand, (double)(suffix - suffixes + 1));
-    return end && !end[suffix != NULL] && mk_in_range(a->row, value)
+    const char *unit = suffix ? end + 1 : end;
+    double thousand = !unit ? 0 : of_bytes ? thousand_of_bytes(unit) : unit[0] ? 0 : 1000;
+    for (const char *power = suffixes; suffix && power <= suffix; power += 2)
+        value *= thousand;
+    return thousand > 0 && mk_in_range(a->row, value)
                ? store_number(a, value)
                : expected(a, "a number from 1 up, such as 500000 or 8G");
 }
 
 bool mk_parse_amount(const mk_assignment *a)
 {
-    return parse_with_suffix(a, 1000);
+    return parse_with_suffix(a, false);
 }
 
 bool mk_parse_bytes(const mk_assignment *a)
 {
-    return parse_with_suffix(a, 1024);
+    return parse_with_suffix(a, true);
 }
 
 bool mk_parse_unit(const mk_assignment *a)

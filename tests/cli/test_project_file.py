@@ -127,6 +127,7 @@ def test_a_wrong_key_or_value_is_refused_with_its_line(
         ),
         ('{"bakes": [{"model": "a.glb",\n"lods": 1, "lods": 2}]}', 2, "duplicate"),
         ('{"bakes": [\n{"model": "a.glb"},\n]}', 3, "not valid JSON"),
+        ('{"bakes": [\n{"model": "art\\orc.glb"}]}', 2, "write each backslash twice"),
     ],
 )
 def test_a_wrong_shape_is_refused_with_its_line(meshkiln, tmp_path, text, line, cause):
@@ -134,6 +135,18 @@ def test_a_wrong_shape_is_refused_with_its_line(meshkiln, tmp_path, text, line, 
     error = meshkiln.json("build", "-o", "out", status=1)["error"]
     assert error["place"].split(",")[0] == f"line {line}"
     assert cause in error["cause"]
+
+
+@pytest.mark.parametrize("codec", ["utf-16", "cp1252"])
+def test_a_file_in_another_encoding_is_refused_with_the_remedy(meshkiln, tmp_path, codec):
+    (tmp_path / "meshkiln.json").write_text('{"bakes": [{"model": "é.glb"}]}', encoding=codec)
+    assert "save the file as UTF-8" in meshkiln("build", "-o", "out", status=1).stderr
+
+
+@pytest.mark.parametrize("size", ["1.5M", "1572.864kB", "1.5 MiB", "1536k", "1572864 B"])
+def test_a_size_may_name_its_unit(meshkiln, tmp_path, size):
+    (tmp_path / "meshkiln.json").write_text(json.dumps({"max-bytes": size, "bakes": []}))
+    assert meshkiln.json("build", "--dry-run")["max_bytes"] == 1572864
 
 
 def test_a_name_cannot_leave_the_output_folder(meshkiln, tmp_path):
