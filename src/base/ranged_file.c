@@ -96,26 +96,49 @@ bool mk_ranged_file_list(mk_job *job, const mk_ranged_file *file)
     return ok && mk_source_list_add(job, job->files_read, source);
 }
 
-bool mk_ranged_file_read(mk_job *job, const mk_ranged_file *file, uint64_t offset, void *bytes, size_t size)
+bool mk_ranged_file_rest(mk_job *job, mk_ranged_file *file)
 {
-    if (offset > file->size || size > file->size - offset)
-        return mk_fail_on_file(job, file->path, MK_ERROR_INPUT,
-                               "the file is cut short: it has %llu bytes, but %zu are wanted at byte %llu",
-                               (unsigned long long)file->size, size, (unsigned long long)offset);
-    if (file->handle == MK_OS_NO_FILE) {
-        if (size > 0)
-            memcpy(bytes, (const char *)file->contents.data + offset, size);
+    if (file->handle == MK_OS_NO_FILE)
         return true;
-    }
+    mk_os_close(file->handle);
+    file->handle = MK_OS_NO_FILE;
+    file->rests_at = mk_absolute_path(job, &file->shared.pool, file->path);
+    return file->rests_at != NULL;
+}
+
+static bool read_from_disk(mk_job *job, const mk_ranged_file *file, mk_os_file handle, uint64_t offset,
+                           void *bytes, size_t size)
+{
     // The status comes second, so that it vouches for the bytes.
     size_t got;
     mk_os_status now;
-    if (!mk_check_os(job, mk_os_read(file->handle, offset, bytes, size, &got), file->path, "read the file") ||
-        !mk_check_os(job, mk_os_file_status(file->handle, &now), file->path, "read the file"))
+    if (!mk_check_os(job, mk_os_read(handle, offset, bytes, size, &got), file->path, "read the file") ||
+        !mk_check_os(job, mk_os_file_status(handle, &now), file->path, "read the file"))
         return false;
     if (got == size && now.size == file->size && now.modified == file->modified)
         return true;
     return mk_fail_on_file(job, file->path, MK_ERROR_IO,
                            "the file %s while it was being read; try again once nothing is writing to it",
                            got < size || now.size < file->size ? "shrank" : "changed");
+}
+
+bool mk_ranged_file_read(mk_job *job, const mk_ranged_file *file, uint64_t offset, void *bytes, size_t size)
+{
+    if (offset > file->size || size > file->size - offset)
+        return mk_fail_on_file(job, file->path, MK_ERROR_INPUT,
+                               "the file is cut short: it has %llu bytes, but %zu are wanted at byte %llu",
+                               (unsigned long long)file->size, size, (unsigned long long)offset);
+    if (file->rests_at) {
+        mk_os_file handle = MK_OS_NO_FILE;
+        bool read = mk_check_os(job, mk_os_open(file->rests_at, &handle), file->path, "open the file") &&
+                    read_from_disk(job, file, handle, offset, bytes, size);
+        mk_os_close(handle);
+        return read;
+    }
+    if (file->handle == MK_OS_NO_FILE) {
+        if (size > 0)
+            memcpy(bytes, (const char *)file->contents.data + offset, size);
+        return true;
+    }
+    return read_from_disk(job, file, file->handle, offset, bytes, size);
 }

@@ -10,9 +10,10 @@ typedef struct mk_ranged_file {
     const char *path;
     uint64_t size;
 
-    mk_os_file handle; // these two are for a file on disk
-    uint64_t modified; //
-    mk_bytes contents; // for one from the context's open_file
+    mk_os_file handle;    // these two are for a file on disk
+    uint64_t modified;    //
+    const char *rests_at; // its absolute path, if it is opened for each read
+    mk_bytes contents;    // for one from the context's open_file
     void (*close_file)(void *user, mk_bytes contents);
     void *user;
 } mk_ranged_file;
@@ -31,6 +32,8 @@ mk_ranged_file *mk_ranged_file_open(mk_job *job, const char *path, mk_file_life 
 mk_ranged_file *mk_ranged_file_copy(mk_job *job, const char *path, mk_bytes contents);
 // Lists it among the job's sources, which takes one pass over it for the checksum.
 bool mk_ranged_file_list(mk_job *job, const mk_ranged_file *file);
+// Closes it between reads, for a model with more files than a process may have open.
+bool mk_ranged_file_rest(mk_job *job, mk_ranged_file *file);
 // Any number of threads may read at once, for any job. Fails, naming the file, if the range passes its end or
 // if its size or time of change is no longer what it was when opened. A read from disk costs two system
 // calls.

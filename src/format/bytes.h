@@ -2,6 +2,7 @@
 #ifndef MK_FORMAT_BYTES_H
 #define MK_FORMAT_BYTES_H
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -35,6 +36,15 @@ static inline float mk_float_of_bits(uint32_t bits)
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+static inline float mk_float_of_half(uint16_t bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float size = exponent == 31
+                     ? INFINITY
+                     : ldexpf((float)(exponent ? fraction + 1024 : fraction), MK_MAX(exponent, 1) - 25);
+    return bits & 0x8000 ? -size : size;
 }
 
 static inline double mk_double_of_bits(uint64_t bits)

@@ -19,7 +19,7 @@ static bool names_equal(const void *wanted, uint32_t index)
 
 bool mk_names_init(mk_job *job, mk_pool *pool, mk_names *names, size_t capacity)
 {
-    *names = (mk_names){.entries = MK_NEW(job, pool, struct mk_name_entry, capacity)};
+    *names = (mk_names){.entries = MK_NEW(job, pool, struct mk_name_entry, capacity), .capacity = capacity};
     return names->entries && mk_hash_table_init(job, pool, &names->table, capacity);
 }
 
@@ -30,6 +30,22 @@ uint32_t mk_names_add(mk_names *names, uint32_t scope, const char *text)
     if (number == names->count)
         names->entries[names->count++] = (struct mk_name_entry){text, scope, MK_NONE, 1};
     return number;
+}
+
+bool mk_names_reserve(mk_job *job, mk_pool *pool, mk_names *names)
+{
+    if (names->count < names->capacity)
+        return true;
+    mk_names grown;
+    if (!mk_names_init(job, pool, &grown, 2 * names->capacity + 5))
+        return false;
+    for (uint32_t i = 0; i < names->count; i++)
+        grown.entries[mk_names_add(&grown, names->entries[i].scope, names->entries[i].text)] =
+            names->entries[i];
+    mk_free(pool, names->entries);
+    mk_free(pool, names->table.entries);
+    *names = grown;
+    return true;
 }
 
 uint32_t mk_names_value(const mk_names *names, uint32_t scope, const char *text)

@@ -15,10 +15,13 @@ typedef struct mk_names {
         uint32_t repeats; // see mk_names_add_unique
     } * entries;
     uint32_t count;
+    size_t capacity;
 } mk_names;
 
-// Room for `capacity` names; the table does not grow.
+// Room for `capacity` names.
 bool mk_names_init(mk_job *job, mk_pool *pool, mk_names *names, size_t capacity);
+// Makes room for one more. A table may start as zeros if this comes before each use.
+bool mk_names_reserve(mk_job *job, mk_pool *pool, mk_names *names);
 // The name's number. It is added if it is new.
 uint32_t mk_names_add(mk_names *names, uint32_t scope, const char *text);
 // The name's value, which is MK_NONE also if it is absent.

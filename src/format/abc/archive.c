@@ -315,13 +315,15 @@ mk_abc_archive *mk_abc_open(mk_job *job, const mk_ranged_file *file)
     if (!archive)
         return NULL;
     archive->file = file;
-    parser p = {.job = job, .archive = archive, .pool = &archive->shared.pool, .scratch = mk_pool_make(job)};
-    bool read = mk_shared_borrow(job, &archive->shared, &file->shared) && read_outline(&p);
+    archive->source.path = file->path;
+    parser p = {
+        .job = job, .archive = archive, .pool = &archive->source.shared.pool, .scratch = mk_pool_make(job)};
+    bool read = mk_shared_borrow(job, &archive->source.shared, &file->shared) && read_outline(&p);
     mk_pool_free(&p.scratch);
     mk_at(job, NULL, 0);
     if (read)
         return archive;
-    mk_shared_release(&archive->shared);
+    mk_shared_release(&archive->source.shared);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #define MK_FORMAT_ABC_ARCHIVE_H
 
 #include "base/ranged_file.h"
+#include "format/samples.h"
 
 // Ogawa has groups, which list references, and data. A reference is an offset, with this bit set for data.
 // Offset 0 is an empty one.
@@ -58,7 +59,7 @@ typedef struct mk_abc_object {
 } mk_abc_object;
 
 typedef struct mk_abc_archive {
-    mk_shared shared;
+    mk_sample_source source;
     const mk_ranged_file *file;
     MK_ARRAY(mk_abc_object) objects; // the top one, then parents before their children
 

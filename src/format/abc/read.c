@@ -42,9 +42,9 @@ typedef struct reader {
     const char *first_hidden;
 } reader;
 
-static mk_abc_fetch fetch_from(reader *r, mk_pool *pool, uint32_t object)
+static mk_fetch fetch_from(reader *r, mk_pool *pool, uint32_t object)
 {
-    return (mk_abc_fetch){r->job, pool, r->archive, r->archive->objects.items[object].name, 0};
+    return (mk_fetch){r->job, pool, &r->archive->source, r->archive->objects.items[object].name, 0};
 }
 
 static bool spend(reader *r, double bytes)
@@ -58,7 +58,7 @@ static bool find_source(reader *r, const mk_names *names, uint32_t index)
 {
     const mk_abc_object *object = &r->archive->objects.items[index];
     mk_pool pool = mk_pool_make(r->job);
-    mk_abc_fetch fetch = fetch_from(r, &pool, index);
+    mk_fetch fetch = fetch_from(r, &pool, index);
     char *path = mk_abc_text(&fetch, mk_abc_child(&object->properties, ".instanceSource"));
     bool read = path && spend(r, (double)strlen(path));
     uint32_t found = 0;
@@ -105,15 +105,15 @@ static bool read_visibility(reader *r, uint32_t index, mk_visibility_keys *keys)
     const mk_abc_property *property = mk_abc_child(&r->archive->objects.items[index].properties, "visible");
     if (!property)
         return true;
-    mk_abc_fetch fetch = fetch_from(r, &r->pool, index);
-    mk_abc_times times = {0};
-    uint8_t *values = mk_abc_add_times(&fetch, property, &times) && mk_abc_settle_times(&fetch, &times)
+    mk_fetch fetch = fetch_from(r, &r->pool, index);
+    mk_times times = {0};
+    uint8_t *values = mk_add_times(&fetch, property, &times) && mk_settle_times(&fetch, &times)
                           ? MK_NEW(r->job, &r->pool, uint8_t, times.count)
                           : NULL;
     for (uint32_t k = 0; values && k < times.count; k++) {
         uint32_t count;
         fetch.time = times.items[k];
-        const float *stored = mk_abc_floats(&fetch, property, &count);
+        const float *stored = mk_fetch_floats(&fetch, property, &count);
         if (!stored)
             return false;
         values[k] = count == 0 || stored[0] < 0 ? MK_AS_PARENT : stored[0] == 0 ? MK_HIDDEN : MK_SHOWN;
@@ -131,20 +131,20 @@ static void warn_if_undrawn(reader *r, const mk_abc_object *object)
         mk_warn(r->job, "surface-dropped", "NURBS surfaces are left out; export them as polygons");
 }
 
-static bool make_curves(reader *r, const mk_abc_keys *keys, mk_curve **curves)
+static bool make_curves(reader *r, const mk_transform_keys *keys, mk_curve **curves)
 {
     if (keys->count == 1)
         return true;
     *curves =
         spend(r, 2.0 * sizeof(mk_transform) * keys->count) ? MK_NEW(r->job, &r->pool, mk_curve, 4) : NULL;
-    return *curves && mk_abc_make_curves(r->job, &r->clip->shared.pool, keys, *curves);
+    return *curves && mk_make_transform_curves(r->job, &r->clip->shared.pool, keys, *curves);
 }
 
 static bool read_asset(reader *r, uint32_t index)
 {
     const mk_abc_object *object = &r->archive->objects.items[index];
     asset *made = &r->assets[index];
-    mk_abc_fetch fetch = fetch_from(r, &r->pool, index);
+    mk_fetch fetch = fetch_from(r, &r->pool, index);
     made->is_read = true;
     warn_if_undrawn(r, object);
     return mk_abc_read_xform(&fetch, object, &made->xform) &&
@@ -153,7 +153,7 @@ static bool read_asset(reader *r, uint32_t index)
 }
 
 // The file has no materials, but exporters name face sets after them.
-static const uint32_t *find_materials(reader *r, const mk_abc_shape *shape)
+static const uint32_t *find_materials(reader *r, const mk_sampled_shape *shape)
 {
     uint32_t *materials = MK_NEW(r->job, &r->scene->pool, uint32_t, shape->face_sets.count + (size_t)1);
     if (!materials)
@@ -175,9 +175,10 @@ static bool read_geometry(reader *r, uint32_t index)
     asset *made = &r->assets[index];
     made->has_geometry = true;
     made->mesh = MK_NONE;
-    const mk_abc_shape *shape = mk_abc_describe_shape(r->job, r->archive, &r->archive->objects.items[index]);
-    mk_abc_geometry geometry = {0};
-    bool read = shape && spend(r, sizeof *shape) && mk_abc_load_geometry(r->job, shape, &geometry) &&
+    const mk_sampled_shape *shape =
+        mk_abc_describe_shape(r->job, r->archive, &r->archive->objects.items[index]);
+    mk_sampled_geometry geometry = {0};
+    bool read = shape && spend(r, sizeof *shape) && mk_load_geometry(r->job, shape, &geometry) &&
                 (!geometry.frames || (mk_shared_borrow(r->job, &r->clip->shared, &geometry.frames->shared) &&
                                       spend(r, sizeof(double) * (double)geometry.frames->frame_count)));
     made->frames = geometry.frames;
@@ -225,12 +226,12 @@ static bool add_instance(reader *r, const visit *at)
 static bool key_in_world(reader *r, uint32_t object, mk_transform *rest, mk_curve **curves)
 {
     mk_pool pool = mk_pool_make(r->job);
-    mk_abc_fetch fetch = fetch_from(r, &pool, object);
+    mk_fetch fetch = fetch_from(r, &pool, object);
     uint32_t length = r->path.count; // the object, and its ancestors below the top
     const mk_abc_xform **chain = MK_NEW(r->job, &pool, const mk_abc_xform *, length);
     for (uint32_t i = 0; chain && i < length; i++)
         chain[i] = &r->assets[i == 0 ? object : r->path.items[length - i].object].xform;
-    mk_abc_keys keys = {0};
+    mk_transform_keys keys = {0};
     bool keyed = chain && mk_abc_world_keys(&fetch, chain, length, &keys) &&
                  spend(r, (double)sizeof(mk_transform) * keys.count * length) &&
                  make_curves(r, &keys, curves);
@@ -317,6 +318,7 @@ static bool read_archive(reader *r, const char *path)
 {
     const char *stem = mk_path_stem(r->job, &r->pool, path);
     uint32_t count = r->archive->objects.count;
+    r->archive->source.reader = &mk_abc_sample_reader;
     r->clip = stem ? mk_clip_begin(r->job, stem) : NULL;
     r->assets = r->clip ? MK_NEW(r->job, &r->pool, asset, count) : NULL;
     if (!r->assets || !mk_names_init(r->job, &r->pool, &r->materials, count) || !find_sources(r) || !walk(r))

@@ -1,12 +1,8 @@
 #include "format/abc/samples.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "format/bytes.h"
 #include "scene/frames.h"
-
-#include <stdarg.h>
-#include <stdlib.h>
 
 // A sample starts with a hash of itself.
 enum {
@@ -15,23 +11,17 @@ enum {
 
 static const uint8_t TYPE_BYTES[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 1, 4};
 
-void mk_abc_record_fault(const mk_abc_fetch *fetch, const char *format, ...)
+static const mk_abc_archive *archive_of(const mk_fetch *fetch)
 {
-    char cause[512];
-    va_list arguments;
-    va_start(arguments, format);
-    mk_vprint(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    mk_record_file_error(fetch->job, fetch->archive->file->path, MK_ERROR_INPUT, "object '%s' at %g s: %s",
-                         fetch->object, fetch->time, cause);
+    return (const mk_abc_archive *)fetch->source;
 }
 
-static double time_of(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t sample)
+static double time_of(const mk_fetch *fetch, const mk_abc_property *property, uint32_t sample)
 {
-    return mk_abc_sample_time(property, sample) - fetch->archive->start;
+    return mk_abc_sample_time(property, sample) - archive_of(fetch)->start;
 }
 
-static uint32_t held_sample(const mk_abc_fetch *fetch, const mk_abc_property *property)
+static uint32_t held_sample(const mk_fetch *fetch, const mk_abc_property *property)
 {
     uint32_t sample = 0;
     for (uint32_t count = property ? property->last_changed + 1 : 1; count > 1; count -= count / 2)
@@ -40,10 +30,10 @@ static uint32_t held_sample(const mk_abc_fetch *fetch, const mk_abc_property *pr
     return sample;
 }
 
-static bool read_u64(const mk_abc_fetch *fetch, uint64_t offset, uint64_t *number)
+static bool read_u64(const mk_fetch *fetch, uint64_t offset, uint64_t *number)
 {
     uint8_t bytes[8] = {0};
-    bool read = mk_ranged_file_read(fetch->job, fetch->archive->file, offset, bytes, sizeof bytes);
+    bool read = mk_ranged_file_read(fetch->job, archive_of(fetch)->file, offset, bytes, sizeof bytes);
     *number = mk_little_64(bytes);
     return read;
 }
@@ -54,7 +44,7 @@ typedef struct extent {
 } extent;
 
 // Only samples that differ from the one before are stored. An array's take two places in its group.
-static bool locate(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t sample, extent *found)
+static bool locate(const mk_fetch *fetch, const mk_abc_property *property, uint32_t sample, extent *found)
 {
     *found = (extent){0};
     if (!property || property->sample_count == 0)
@@ -67,15 +57,16 @@ static bool locate(const mk_abc_fetch *fetch, const mk_abc_property *property, u
         (place < places && !read_u64(fetch, property->group + 8 + 8 * place, &reference)))
         return false;
     if (!(reference & MK_OGAWA_DATA))
-        return mk_abc_fault(fetch, "sample %u of '%s' is absent", sample, property->name);
+        return mk_fetch_fault(fetch, "sample %u of '%s' is absent", sample, property->name);
     uint64_t offset = reference & ~MK_OGAWA_DATA;
     if (offset != 0 && !read_u64(fetch, offset, &size))
         return false;
     if (size <= SAMPLE_HASH_BYTES)
         return true;
     uint64_t count = (size - SAMPLE_HASH_BYTES) / TYPE_BYTES[property->type];
-    if (size > fetch->archive->file->size - offset - 8 || count >= MK_NONE)
-        return mk_abc_fault(fetch, "sample %u of '%s' runs past the end of the file", sample, property->name);
+    if (size > archive_of(fetch)->file->size - offset - 8 || count >= MK_NONE)
+        return mk_fetch_fault(fetch, "sample %u of '%s' runs past the end of the file", sample,
+                              property->name);
     *found = (extent){offset + 8 + SAMPLE_HASH_BYTES, (uint32_t)count};
     return mk_within_limit(fetch->job, MK_LIMIT_INFLATED_BYTES,
                            (double)count * MK_MAX(TYPE_BYTES[property->type], 4));
@@ -86,7 +77,7 @@ static const mk_abc_property *if_numbers(const mk_abc_property *property)
     return property && property->type < MK_ABC_STRING ? property : NULL;
 }
 
-static uint8_t *read_bytes(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t sample,
+static uint8_t *read_bytes(const mk_fetch *fetch, const mk_abc_property *property, uint32_t sample,
                            uint32_t *count)
 {
     extent found;
@@ -95,20 +86,11 @@ static uint8_t *read_bytes(const mk_abc_fetch *fetch, const mk_abc_property *pro
         return NULL;
     size_t unit = property ? TYPE_BYTES[property->type] : 1;
     uint8_t *bytes = mk_alloc_raw(fetch->job, fetch->pool, found.count, unit);
-    if (!bytes || (found.count > 0 && !mk_ranged_file_read(fetch->job, fetch->archive->file, found.offset,
+    if (!bytes || (found.count > 0 && !mk_ranged_file_read(fetch->job, archive_of(fetch)->file, found.offset,
                                                            bytes, found.count * unit)))
         return NULL;
     *count = found.count;
     return bytes;
-}
-
-static float float_of_half(uint16_t bits)
-{
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    float size = exponent == 31
-                     ? INFINITY
-                     : ldexpf((float)(exponent ? fraction + 1024 : fraction), MK_MAX(exponent, 1) - 25);
-    return bits & 0x8000 ? -size : size;
 }
 
 // Signed ones in two's complement. A real is no integer, and gives -1.
@@ -140,7 +122,7 @@ static uint64_t integer_at(const uint8_t *bytes, mk_abc_type type, size_t index)
 static float float_at(const uint8_t *bytes, mk_abc_type type, size_t index)
 {
     if (type == MK_ABC_HALF)
-        return float_of_half(mk_little_16(bytes + 2 * index));
+        return mk_float_of_half(mk_little_16(bytes + 2 * index));
     if (type != MK_ABC_DOUBLE)
         return (float)(int64_t)integer_at(bytes, type, index);
     double value = mk_double_of_bits(mk_little_64(bytes + 8 * index));
@@ -148,7 +130,7 @@ static float float_at(const uint8_t *bytes, mk_abc_type type, size_t index)
 }
 
 // The usual types are converted where they lie, which on a little-endian machine is no work at all.
-static float *floats_of(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t sample,
+static float *floats_of(const mk_fetch *fetch, const mk_abc_property *property, uint32_t sample,
                         uint32_t *count)
 {
     uint8_t *bytes = read_bytes(fetch, if_numbers(property), sample, count);
@@ -167,13 +149,15 @@ static float *floats_of(const mk_abc_fetch *fetch, const mk_abc_property *proper
     return values;
 }
 
-float *mk_abc_floats(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t *count)
+static float *fetch_floats(const mk_fetch *fetch, const mk_series *series, uint32_t *count)
 {
+    const mk_abc_property *property = series;
     return floats_of(fetch, property, held_sample(fetch, property), count);
 }
 
-float *mk_abc_blended_floats(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t *count)
+static float *fetch_blended(const mk_fetch *fetch, const mk_series *series, uint32_t *count)
 {
+    const mk_abc_property *property = series;
     uint32_t sample = held_sample(fetch, property), next_count;
     float *values = floats_of(fetch, property, sample, count);
     if (!values || !property || sample >= property->last_changed)
@@ -188,8 +172,9 @@ float *mk_abc_blended_floats(const mk_abc_fetch *fetch, const mk_abc_property *p
     return next ? values : NULL;
 }
 
-uint32_t *mk_abc_indices(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t *count)
+static uint32_t *fetch_indices(const mk_fetch *fetch, const mk_series *series, uint32_t *count)
 {
+    const mk_abc_property *property = series;
     const uint8_t *bytes = read_bytes(fetch, if_numbers(property), held_sample(fetch, property), count);
     uint32_t *values = bytes ? MK_NEW_RAW(fetch->job, fetch->pool, uint32_t, *count) : NULL;
     for (size_t i = 0; values && i < *count; i++) {
@@ -200,8 +185,9 @@ uint32_t *mk_abc_indices(const mk_abc_fetch *fetch, const mk_abc_property *prope
     return values;
 }
 
-uint64_t *mk_abc_ids(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t *count)
+static uint64_t *fetch_ids(const mk_fetch *fetch, const mk_series *series, uint32_t *count)
 {
+    const mk_abc_property *property = series;
     const uint8_t *bytes = read_bytes(fetch, if_numbers(property), held_sample(fetch, property), count);
     uint64_t *values = bytes ? MK_NEW_RAW(fetch->job, fetch->pool, uint64_t, *count) : NULL;
     for (size_t i = 0; values && i < *count; i++)
@@ -209,15 +195,16 @@ uint64_t *mk_abc_ids(const mk_abc_fetch *fetch, const mk_abc_property *property,
     return values;
 }
 
-bool mk_abc_count(const mk_abc_fetch *fetch, const mk_abc_property *property, uint32_t *count)
+static bool fetch_count(const mk_fetch *fetch, const mk_series *series, uint32_t *count)
 {
+    const mk_abc_property *property = series;
     extent found;
     bool located = locate(fetch, if_numbers(property), held_sample(fetch, property), &found);
     *count = found.count;
     return located;
 }
 
-char *mk_abc_text(const mk_abc_fetch *fetch, const mk_abc_property *property)
+char *mk_abc_text(const mk_fetch *fetch, const mk_abc_property *property)
 {
     uint32_t count;
     const uint8_t *bytes =
@@ -225,30 +212,19 @@ char *mk_abc_text(const mk_abc_fetch *fetch, const mk_abc_property *property)
     return bytes ? mk_name_copy_n(fetch->job, fetch->pool, (const char *)bytes, count) : NULL;
 }
 
-bool mk_abc_add_times(const mk_abc_fetch *fetch, const mk_abc_property *property, mk_abc_times *times)
+static bool add_times(const mk_fetch *fetch, const mk_series *series, mk_times *times)
 {
-    if (!mk_abc_changes(property))
-        return true;
+    const mk_abc_property *property = series;
     for (uint32_t sample = property->first_changed - 1; sample <= property->last_changed; sample++)
         if (!MK_PUSH(fetch->job, fetch->pool, times, time_of(fetch, property, sample)))
             return false;
-    return mk_within_limit(fetch->job, MK_LIMIT_INFLATED_BYTES, sizeof(double) * (double)times->count);
+    return true;
 }
 
-static int ascending(const void *a, const void *b)
+static bool changes(const mk_series *series)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return mk_abc_changes(series);
 }
 
-bool mk_abc_settle_times(const mk_abc_fetch *fetch, mk_abc_times *times)
-{
-    if (times->count == 0)
-        return MK_PUSH(fetch->job, fetch->pool, times, 0);
-    qsort(times->items, times->count, sizeof(double), ascending);
-    uint32_t kept = 1;
-    for (uint32_t i = 1; i < times->count; i++)
-        if (times->items[i] > times->items[kept - 1] + MK_FRAME_SLACK)
-            times->items[kept++] = times->items[i];
-    times->count = kept;
-    return mk_within_limit(fetch->job, MK_LIMIT_FRAMES, kept);
-}
+const mk_sample_reader mk_abc_sample_reader = {fetch_floats, fetch_blended, fetch_indices, fetch_ids,
+                                               fetch_count,  changes,       add_times};

@@ -1,7 +1,5 @@
 #include "format/abc/shape.h"
 
-#include "scene/particles.h"
-
 static bool has_schema(const mk_abc_object *object, const char *schema)
 {
     return mk_abc_says(object->metadata, "schema", schema);
@@ -13,262 +11,103 @@ bool mk_abc_is_shape(const mk_abc_object *object)
            has_schema(object, "AbcGeom_Points_v1");
 }
 
+static mk_scope scope_of(const char *metadata)
+{
+    return mk_abc_says(metadata, "geoScope", "fvr")   ? MK_EACH_CORNER
+           : mk_abc_says(metadata, "geoScope", "uni") ? MK_EACH_FACE
+           : mk_abc_says(metadata, "geoScope", "con") ? MK_ONE_FOR_ALL
+                                                      : MK_EACH_POINT;
+}
+
+// From an array, or a compound of values and indices. `property` may be NULL.
+static mk_sampled_attribute attribute_of(const mk_abc_property *property)
+{
+    const mk_abc_property *values =
+        property && property->is_compound ? mk_abc_child(property, ".vals") : property;
+    if (!values || values->sample_count == 0 || values->type >= MK_ABC_STRING)
+        return (mk_sampled_attribute){0};
+    // Houdini may store a vector as several single numbers.
+    const char *repeats = mk_abc_metadata(property->metadata, "arrayExtent");
+    bool is_tuple = repeats[0] >= '2' && repeats[0] <= '9' && (repeats[1] == ';' || !repeats[1]);
+    return (mk_sampled_attribute){values, mk_abc_child(property, ".indices"), property->name,
+                                  values->extent * (is_tuple ? (uint32_t)(repeats[0] - '0') : 1),
+                                  scope_of(property->metadata)};
+}
+
+static mk_sampled_attribute attribute_in(const mk_abc_property *compound, const char *name, uint32_t width)
+{
+    mk_sampled_attribute attribute = attribute_of(mk_abc_child(compound, name));
+    return attribute.width == width ? attribute : (mk_sampled_attribute){0};
+}
+
 // Colours and further UV sets have no fixed names. What else is there, such as a solver's state, is not for
 // drawing.
-static void find_sets(mk_job *job, const mk_abc_property *extras, mk_abc_shape *shape)
+static void find_sets(mk_job *job, const mk_abc_property *extras, mk_sampled_shape *shape)
 {
     for (uint32_t i = 0; extras && i < extras->child_count; i++) {
-        mk_abc_attribute extra = mk_abc_attribute_of(&extras->children[i]);
+        mk_sampled_attribute extra = attribute_of(&extras->children[i]);
         if (!extra.values)
             continue;
-        bool is_color =
-            (extra.width == 3 || extra.width == 4) &&
-            (mk_abc_says(extra.metadata, "interpretation", "rgb") ||
-             mk_abc_says(extra.metadata, "interpretation", "rgba") || strcmp(extra.name, "Cd") == 0);
-        bool is_uv = extra.width == 2 && extra.values->type >= MK_ABC_HALF && extra.values->is_array &&
-                     !shape->is_particles;
+        const mk_abc_property *values = extra.values;
+        const char *metadata = extras->children[i].metadata;
+        bool is_color = (extra.width == 3 || extra.width == 4) &&
+                        (mk_abc_says(metadata, "interpretation", "rgb") ||
+                         mk_abc_says(metadata, "interpretation", "rgba") || strcmp(extra.name, "Cd") == 0);
+        bool is_uv =
+            extra.width == 2 && values->type >= MK_ABC_HALF && values->is_array && !shape->is_particles;
         if (!is_color && !is_uv)
             continue;
         uint32_t *count = is_color ? &shape->color_count : &shape->uv_count;
-        if (*count < MK_ABC_MOST_SETS)
+        if (*count < MK_MOST_SETS)
             (is_color ? shape->colors : shape->uvs)[(*count)++] = extra;
         else
             mk_warn(job, "attribute-dropped", "'%s' has over %d sets of %s; the rest are left out",
-                    shape->name, MK_ABC_MOST_SETS, is_color ? "colours" : "UVs");
+                    shape->name, MK_MOST_SETS, is_color ? "colours" : "UVs");
     }
-    shape->alpha = mk_abc_attribute_in(extras, "Alpha", 1);
+    shape->alpha = attribute_in(extras, "Alpha", 1);
     shape->color_count = MK_MAX(shape->color_count, shape->alpha.values ? 1u : 0u);
 }
 
-static void find_widths(const mk_abc_property *geometry, const mk_abc_property *extras, mk_abc_shape *shape)
+static void find_widths(const mk_abc_property *geometry, const mk_abc_property *extras,
+                        mk_sampled_shape *shape)
 {
     static const char *const radii[] = {"pscale", "radiusPP", "radius"};
-    shape->widths = mk_abc_attribute_in(geometry, ".widths", 1);
+    shape->widths = attribute_in(geometry, ".widths", 1);
     shape->width_scale = shape->widths.values ? 1 : 2;
     for (size_t i = 0; !shape->widths.values && i < MK_COUNT(radii); i++)
-        shape->widths = mk_abc_attribute_in(extras, radii[i], 1);
+        shape->widths = attribute_in(extras, radii[i], 1);
 }
 
-const mk_abc_shape *mk_abc_describe_shape(mk_job *job, mk_abc_archive *archive, const mk_abc_object *object)
+const mk_sampled_shape *mk_abc_describe_shape(mk_job *job, mk_abc_archive *archive,
+                                              const mk_abc_object *object)
 {
     const mk_abc_property *geometry = mk_abc_child(&object->properties, ".geom");
     const mk_abc_property *extras = mk_abc_child(geometry, ".arbGeomParams");
-    mk_abc_shape *shape = MK_NEW(job, &archive->shared.pool, mk_abc_shape, 1);
+    mk_sampled_shape *shape = MK_NEW(job, &archive->source.shared.pool, mk_sampled_shape, 1);
     if (!shape)
         return NULL;
-    *shape = (mk_abc_shape){.archive = archive,
-                            .name = object->name,
-                            .points = mk_abc_child(geometry, "P"),
-                            .velocities = mk_abc_attribute_in(geometry, ".velocities", 3),
-                            .face_counts = mk_abc_child(geometry, ".faceCounts"),
-                            .face_indices = mk_abc_child(geometry, ".faceIndices"),
-                            .normals = mk_abc_attribute_in(geometry, "N", 3),
-                            .uvs = {mk_abc_attribute_in(geometry, "uv", 2)},
-                            .is_particles = has_schema(object, "AbcGeom_Points_v1"),
-                            .ids = mk_abc_child(geometry, ".pointIds")};
+    *shape = (mk_sampled_shape){.source = &archive->source,
+                                .name = object->name,
+                                .points = mk_abc_child(geometry, "P"),
+                                .velocities = attribute_in(geometry, ".velocities", 3),
+                                .face_counts = mk_abc_child(geometry, ".faceCounts"),
+                                .face_indices = mk_abc_child(geometry, ".faceIndices"),
+                                .is_clockwise = true,
+                                .normals = attribute_in(geometry, "N", 3),
+                                .uvs = {attribute_in(geometry, "uv", 2)},
+                                .is_particles = has_schema(object, "AbcGeom_Points_v1"),
+                                .ids = mk_abc_child(geometry, ".pointIds")};
     shape->uv_count = shape->uvs[0].values ? 1 : 0;
     if (!shape->velocities.values)
-        shape->velocities = mk_abc_attribute_in(extras, "v", 3);
+        shape->velocities = attribute_in(extras, "v", 3);
     find_sets(job, extras, shape);
     if (shape->is_particles)
         find_widths(geometry, extras, shape);
     for (uint32_t i = 0; !shape->is_particles && i < object->child_count; i++) {
         const mk_abc_object *child = &archive->objects.items[object->first_child + i];
-        mk_abc_face_set set = {child->name,
-                               mk_abc_child(mk_abc_child(&child->properties, ".faceset"), ".faces")};
-        if (set.faces && !MK_PUSH(job, &archive->shared.pool, &shape->face_sets, set))
+        mk_face_set set = {child->name, mk_abc_child(mk_abc_child(&child->properties, ".faceset"), ".faces")};
+        if (set.faces && !MK_PUSH(job, &archive->source.shared.pool, &shape->face_sets, set))
             return NULL;
     }
     return shape;
-}
-
-// A face that is in several sets goes to the first.
-static const uint32_t *read_face_sets(const mk_abc_fetch *fetch, const mk_abc_shape *shape,
-                                      uint32_t face_count)
-{
-    uint32_t *sets = MK_NEW(fetch->job, fetch->pool, uint32_t, face_count);
-    for (uint32_t set = shape->face_sets.count; sets && set > 0; set--) {
-        uint32_t count;
-        const uint32_t *faces = mk_abc_indices(fetch, shape->face_sets.items[set - 1].faces, &count);
-        if (!faces)
-            return NULL;
-        for (uint32_t i = 0; i < count; i++)
-            if (faces[i] < face_count)
-                sets[faces[i]] = set;
-        mk_free(fetch->pool, faces);
-    }
-    return sets;
-}
-
-// The file's faces are clockwise.
-static bool read_faces(const mk_abc_fetch *fetch, const mk_abc_shape *shape, mk_abc_polygons *sample)
-{
-    mk_polygons *p = &sample->polygons;
-    uint32_t face_count, index_count, first = 0, kept = 0;
-    const uint32_t *counts = mk_abc_indices(fetch, shape->face_counts, &face_count);
-    const uint32_t *indices = counts ? mk_abc_indices(fetch, shape->face_indices, &index_count) : NULL;
-    const uint32_t *sets = indices ? read_face_sets(fetch, shape, face_count) : NULL;
-    if (!sets)
-        return false;
-    uint32_t *starts = MK_NEW(fetch->job, fetch->pool, uint32_t, face_count + (size_t)1);
-    uint32_t *materials = MK_NEW_RAW(fetch->job, fetch->pool, uint32_t, face_count);
-    uint32_t *points = MK_NEW_RAW(fetch->job, fetch->pool, uint32_t, index_count);
-    mk_abc_site *sites = MK_NEW_RAW(fetch->job, fetch->pool, mk_abc_site, index_count);
-    if (!starts || !materials || !points || !sites)
-        return false;
-    // Some exporters empty a sample by writing no points, and leave its faces as they were.
-    for (uint32_t face = 0; p->point_count > 0 && face < face_count; first += counts[face++]) {
-        if (counts[face] > index_count - first)
-            return mk_abc_fault(fetch, "its faces need more than the %u indices that it has", index_count);
-        if (counts[face] < 3)
-            continue;
-        for (uint32_t corner = first + counts[face]; corner-- > first; kept++) {
-            if (indices[corner] >= p->point_count)
-                return mk_abc_fault(fetch, "face %u names point %u, but there are %u", face, indices[corner],
-                                    p->point_count);
-            points[kept] = indices[corner];
-            sites[kept] = (mk_abc_site){indices[corner], corner, face};
-        }
-        materials[p->face_count++] = sets[face];
-        starts[p->face_count] = kept;
-    }
-    p->face_starts = starts;
-    p->corner_points = points;
-    p->face_materials = materials;
-    p->material_count = shape->face_sets.count + 1;
-    sample->corners = (mk_abc_sites){sites, kept, {p->point_count, first, face_count}};
-    return true;
-}
-
-static bool read_uvs(const mk_abc_fetch *fetch, const mk_abc_attribute *uvs, const mk_abc_sites *corners,
-                     mk_corner_stream *stream)
-{
-    if (!mk_abc_read_attribute(fetch, uvs, corners, stream))
-        return false;
-    mk_vec2 *flipped = MK_NEW_RAW(fetch->job, fetch->pool, mk_vec2, stream->value_count);
-    for (size_t i = 0; flipped && i < stream->value_count; i++)
-        flipped[i] = (mk_vec2){stream->values[2 * i], 1 - stream->values[2 * i + 1]};
-    stream->values = stream->values ? (const float *)flipped : NULL;
-    return flipped != NULL;
-}
-
-static bool read_attributes(const mk_abc_fetch *fetch, const mk_abc_shape *shape, mk_abc_polygons *sample)
-{
-    static const mk_abc_attribute none;
-    mk_polygons *p = &sample->polygons;
-    p->attribute_count = shape->uv_count + shape->color_count;
-    mk_corner_attribute *attributes =
-        MK_NEW(fetch->job, fetch->pool, mk_corner_attribute, p->attribute_count);
-    if (!attributes || !mk_abc_read_attribute(fetch, &shape->normals, &sample->corners, &p->normals))
-        return false;
-    p->attributes = attributes;
-    for (uint32_t i = 0; i < p->attribute_count; i++) {
-        bool is_uv = i < shape->uv_count;
-        const mk_abc_attribute *from = is_uv ? &shape->uvs[i] : &shape->colors[i - shape->uv_count];
-        const mk_abc_attribute *alpha = i == shape->uv_count ? &shape->alpha : &none;
-        mk_corner_stream *stream = &attributes[i].stream;
-        attributes[i] =
-            (mk_corner_attribute){.kind = is_uv ? MK_ATTRIBUTE_UV : MK_ATTRIBUTE_COLOR, .name = from->name};
-        if (!(is_uv ? read_uvs(fetch, from, &sample->corners, stream)
-                    : mk_abc_read_colors(fetch, from, alpha, &sample->corners, stream)))
-            return false;
-        sample->unfit = stream->values ? sample->unfit : from->name;
-    }
-    return true;
-}
-
-bool mk_abc_read_polygons(const mk_abc_fetch *fetch, const mk_abc_shape *shape, mk_abc_polygons *sample)
-{
-    uint32_t floats;
-    *sample = (mk_abc_polygons){.polygons = {.name = shape->name}};
-    mk_polygons *p = &sample->polygons;
-    p->points = (const mk_vec3 *)mk_abc_floats(fetch, shape->points, &floats);
-    p->point_count = floats / 3;
-    if (!p->points || !mk_within_limit(fetch->job, MK_LIMIT_VERTICES, p->point_count) ||
-        !read_faces(fetch, shape, sample) || !read_attributes(fetch, shape, sample))
-        return false;
-    // A mesh with no normals is smooth all over.
-    uint32_t *groups = MK_NEW_RAW(fetch->job, fetch->pool, uint32_t, p->face_count);
-    for (uint32_t face = 0; groups && face < p->face_count; face++)
-        groups[face] = 1;
-    p->face_smoothing_groups = groups;
-    return groups != NULL;
-}
-
-// A site for each vertex, which is only a point.
-static bool list_points(const mk_abc_fetch *fetch, const uint32_t *points, uint32_t count,
-                        uint32_t point_count, mk_abc_sites *sites)
-{
-    mk_abc_site *items = MK_NEW_RAW(fetch->job, fetch->pool, mk_abc_site, count);
-    for (uint32_t i = 0; items && i < count; i++) {
-        uint32_t point = points ? points[i] : i;
-        items[i] = (mk_abc_site){point, point, 0};
-    }
-    *sites = (mk_abc_sites){items, count, {point_count, point_count, 1}};
-    return items != NULL;
-}
-
-// The attribute's value at each site, times `scale`, or zero where it has none. NULL if the shape has no such
-// attribute; failure is left in the job.
-static void *spread(const mk_abc_fetch *fetch, mk_pool *pool, const mk_abc_attribute *attribute,
-                    const mk_abc_sites *sites, float scale)
-{
-    mk_corner_stream stream;
-    if (!attribute->values || !mk_abc_read_attribute(fetch, attribute, sites, &stream))
-        return NULL;
-    float *values = mk_alloc(fetch->job, pool, sites->count, attribute->width * sizeof(float));
-    for (uint32_t i = 0; values && i < sites->count; i++) {
-        const float *value = mk_corner_value(&stream, attribute->width, i);
-        for (size_t k = 0; value && k < attribute->width; k++)
-            values[(size_t)i * attribute->width + k] = value[k] * scale;
-    }
-    return values;
-}
-
-static mk_mesh *read_particles(const mk_abc_fetch *fetch, const mk_abc_shape *shape)
-{
-    uint32_t floats, id_count;
-    const float *positions =
-        (mk_abc_changes(shape->ids) ? mk_abc_floats : mk_abc_blended_floats)(fetch, shape->points, &floats);
-    const uint64_t *ids = positions ? mk_abc_ids(fetch, shape->ids, &id_count) : NULL;
-    uint32_t count = floats / 3;
-    mk_abc_sites sites;
-    mk_corner_stream colors;
-    if (!ids || !list_points(fetch, NULL, count, count, &sites) ||
-        !mk_abc_read_colors(fetch, &shape->colors[0], &shape->alpha, &sites, &colors))
-        return NULL;
-    mk_particle_arrays particles = {
-        .name = shape->name,
-        .count = count,
-        .positions = (const mk_vec3 *)positions,
-        .ids = id_count == count ? ids : NULL,
-        .widths = spread(fetch, fetch->pool, &shape->widths, &sites, shape->width_scale),
-        .colors = (const mk_vec4 *)colors.values,
-        .velocities = spread(fetch, fetch->pool, &shape->velocities, &sites, 1)};
-    if (shape->color_count > 0 && !colors.values) {
-        mk_vec4 *white = MK_NEW_RAW(fetch->job, fetch->pool, mk_vec4, count);
-        for (uint32_t i = 0; white && i < count; i++)
-            white[i] = (mk_vec4){1, 1, 1, 1};
-        particles.colors = white;
-    }
-    return mk_job_failed(fetch->job) ? NULL : mk_mesh_from_particles(fetch->job, &particles);
-}
-
-mk_mesh *mk_abc_read_mesh(const mk_abc_fetch *fetch, const mk_abc_shape *shape)
-{
-    if (shape->is_particles)
-        return read_particles(fetch, shape);
-    mk_abc_polygons sample;
-    if (!mk_abc_read_polygons(fetch, shape, &sample))
-        return NULL;
-    sample.polygons.quiet = true;
-    mk_mesh *mesh = mk_mesh_from_polygons(fetch->job, &sample.polygons);
-    mk_abc_sites sites;
-    if (mesh && shape->velocities.values &&
-        list_points(fetch, mesh->vertex_points, mesh->vertex_count, mesh->point_count, &sites))
-        mesh->velocities = spread(fetch, &mesh->shared.pool, &shape->velocities, &sites, 1);
-    if (!mk_job_failed(fetch->job))
-        return mesh;
-    mk_mesh_release(mesh);
-    return NULL;
 }

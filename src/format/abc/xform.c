@@ -43,18 +43,18 @@ static mk_affine matrix_of(operation kind, const float *v)
 }
 
 // The last operation acts first.
-static bool read_stack(const mk_abc_fetch *fetch, const uint32_t *operations, uint32_t operation_count,
+static bool read_stack(const mk_fetch *fetch, const uint32_t *operations, uint32_t operation_count,
                        const mk_abc_property *property, mk_transform *transform)
 {
     uint32_t count, used = 0;
-    const float *values = mk_abc_floats(fetch, property, &count);
+    const float *values = mk_fetch_floats(fetch, property, &count);
     if (!values)
         return false;
     mk_affine whole = MK_AFFINE_IDENTITY;
     for (uint32_t i = 0; count > 0 && i < operation_count; i++) {
         uint32_t kind = operations[i] >> 4;
         if (kind >= OPERATIONS || VALUE_COUNTS[kind] > count - used)
-            return mk_abc_fault(fetch, "operation %u of its transform is unknown, or lacks values", i);
+            return mk_fetch_fault(fetch, "operation %u of its transform is unknown, or lacks values", i);
         mk_affine next = matrix_of((operation)kind, values + used);
         whole = mk_affine_mul(&whole, &next);
         used += VALUE_COUNTS[kind];
@@ -62,45 +62,29 @@ static bool read_stack(const mk_abc_fetch *fetch, const uint32_t *operations, ui
     mk_free(fetch->pool, values);
     *transform = mk_affine_to_transform(&whole);
     return (mk_affine_is_finite(&whole) && mk_transform_is_finite(transform)) ||
-           mk_abc_fault(fetch, "its transform is not a number");
+           mk_fetch_fault(fetch, "its transform is not a number");
 }
 
-static bool has_vanished(const mk_transform *transform)
-{
-    return mk_equal(transform->scale, mk_v3(0, 0, 0));
-}
-
-// A matrix of zeros has lost its rotation. With its neighbour's, a piece shrinks away without spinning.
-static void steady_vanished_keys(mk_abc_keys *keys)
-{
-    mk_transform *t = keys->transforms;
-    for (uint32_t k = 1; k < keys->count; k++)
-        t[k].rotation = has_vanished(&t[k]) ? t[k - 1].rotation : t[k].rotation;
-    for (uint32_t k = keys->count - 1; k > 0; k--)
-        if (has_vanished(&t[k - 1]) && !has_vanished(&t[k]) && (k == 1 || has_vanished(&t[k - 2])))
-            t[k - 1].rotation = t[k].rotation;
-}
-
-static bool read_inherits(const mk_abc_fetch *fetch, const mk_abc_property *property, bool *inherits)
+static bool read_inherits(const mk_fetch *fetch, const mk_abc_property *property, bool *inherits)
 {
     uint32_t count;
-    const uint32_t *flags = mk_abc_indices(fetch, property, &count);
+    const uint32_t *flags = mk_fetch_indices(fetch, property, &count);
     *inherits = !flags || count == 0 || flags[0];
     mk_free(fetch->pool, flags);
     return flags != NULL;
 }
 
-bool mk_abc_read_xform(const mk_abc_fetch *fetch, const mk_abc_object *object, mk_abc_xform *xform)
+bool mk_abc_read_xform(const mk_fetch *fetch, const mk_abc_object *object, mk_abc_xform *xform)
 {
     const mk_abc_property *schema = mk_abc_child(&object->properties, ".xform");
     const mk_abc_property *values = mk_abc_child(schema, ".vals"),
                           *inheriting = mk_abc_child(schema, ".inherits");
     uint32_t operation_count;
-    const uint32_t *operations = mk_abc_indices(fetch, mk_abc_child(schema, ".ops"), &operation_count);
-    mk_abc_times times = {0};
+    const uint32_t *operations = mk_fetch_indices(fetch, mk_abc_child(schema, ".ops"), &operation_count);
+    mk_times times = {0};
     bool inherits;
-    if (!operations || !read_inherits(fetch, inheriting, &inherits) ||
-        !mk_abc_add_times(fetch, values, &times) || !mk_abc_settle_times(fetch, &times))
+    if (!operations || !read_inherits(fetch, inheriting, &inherits) || !mk_add_times(fetch, values, &times) ||
+        !mk_settle_times(fetch, &times))
         return false;
     *xform = (mk_abc_xform){
         .keys = {times.count, times.items, MK_NEW_RAW(fetch->job, fetch->pool, mk_transform, times.count)},
@@ -108,25 +92,25 @@ bool mk_abc_read_xform(const mk_abc_fetch *fetch, const mk_abc_object *object, m
         .stands_alone = !mk_abc_changes(inheriting) && !inherits};
     if (!xform->keys.transforms)
         return false;
-    mk_abc_fetch now = *fetch;
+    mk_fetch now = *fetch;
     for (uint32_t k = 0; k < times.count; k++) {
         now.time = times.items[k];
         if (!read_stack(&now, operations, operation_count, values, &xform->keys.transforms[k]))
             return false;
     }
     mk_free(fetch->pool, operations);
-    steady_vanished_keys(&xform->keys);
+    mk_steady_vanished_keys(&xform->keys);
     return true;
 }
 
 // Whether each inherits is as it is at the fetch's time, and the transforms as they are at `time`.
-static bool world_at(const mk_abc_fetch *fetch, const mk_abc_xform *const *chain, uint32_t length,
-                     double time, mk_transform *world)
+static bool world_at(const mk_fetch *fetch, const mk_abc_xform *const *chain, uint32_t length, double time,
+                     mk_transform *world)
 {
     mk_affine whole = MK_AFFINE_IDENTITY;
     bool inherits = true;
     for (uint32_t i = 0; inherits && i < length; i++) {
-        const mk_abc_keys *keys = &chain[i]->keys;
+        const mk_transform_keys *keys = &chain[i]->keys;
         mk_frame_blend at = mk_frames_around(keys->times, keys->count, time);
         mk_transform local =
             mk_transform_blend(&keys->transforms[at.first], &keys->transforms[at.second], at.share);
@@ -140,19 +124,19 @@ static bool world_at(const mk_abc_fetch *fetch, const mk_abc_xform *const *chain
     return mk_progress(fetch->job, "reading", 0);
 }
 
-bool mk_abc_world_keys(const mk_abc_fetch *fetch, const mk_abc_xform *const *chain, uint32_t length,
-                       mk_abc_keys *keys)
+bool mk_abc_world_keys(const mk_fetch *fetch, const mk_abc_xform *const *chain, uint32_t length,
+                       mk_transform_keys *keys)
 {
-    mk_abc_times times = {0};
+    mk_times times = {0};
     for (uint32_t i = 0; i < length; i++)
         if (!MK_EXTEND(fetch->job, fetch->pool, &times, chain[i]->keys.times, chain[i]->keys.count) ||
-            !mk_abc_add_times(fetch, chain[i]->inherits, &times) || !mk_abc_settle_times(fetch, &times))
+            !mk_add_times(fetch, chain[i]->inherits, &times) || !mk_settle_times(fetch, &times))
             return false;
-    *keys = (mk_abc_keys){0, MK_NEW_RAW(fetch->job, fetch->pool, double, 2 * (size_t)times.count),
-                          MK_NEW_RAW(fetch->job, fetch->pool, mk_transform, 2 * (size_t)times.count)};
+    *keys = (mk_transform_keys){0, MK_NEW_RAW(fetch->job, fetch->pool, double, 2 * (size_t)times.count),
+                                MK_NEW_RAW(fetch->job, fetch->pool, mk_transform, 2 * (size_t)times.count)};
     if (!keys->times || !keys->transforms)
         return false;
-    mk_abc_fetch before = *fetch, now = *fetch;
+    mk_fetch before = *fetch, now = *fetch;
     for (uint32_t k = 0; k < times.count; k++) {
         before.time = times.items[k > 0 ? k - 1 : 0];
         now.time = times.items[k];
@@ -165,47 +149,6 @@ bool mk_abc_world_keys(const mk_abc_fetch *fetch, const mk_abc_xform *const *cha
             keys->times[keys->count] = now.time;
             keys->transforms[keys->count++] = sides[side];
         }
-    }
-    return true;
-}
-
-static void write_channel(const mk_abc_keys *keys, mk_channel channel, float *values)
-{
-    uint32_t width = mk_channel_width(channel);
-    mk_quat rotation = MK_QUAT_IDENTITY;
-    for (uint32_t k = 0; k < keys->count; k++) {
-        const mk_transform *key = &keys->transforms[k];
-        // Not every program that a converted clip reaches takes the short way round.
-        rotation = mk_quat_scale(key->rotation, mk_quat_dot(key->rotation, rotation) < 0 ? -1 : 1);
-        const void *parts[] = {&key->translation, &rotation, &key->scale, &key->shear};
-        memcpy(values + (size_t)k * width, parts[channel], width * sizeof(float));
-    }
-}
-
-bool mk_abc_make_curves(mk_job *job, mk_pool *pool, const mk_abc_keys *keys, mk_curve curves[4])
-{
-    memset(curves, 0, 4 * sizeof *curves);
-    if (keys->count == 1)
-        return true;
-    float *times = MK_NEW_RAW(job, pool, float, keys->count);
-    for (uint32_t k = 0; times && k < keys->count; k++)
-        times[k] = (float)keys->times[k];
-    for (mk_channel channel = MK_CHANNEL_TRANSLATION; channel <= MK_CHANNEL_SHEAR; channel++) {
-        uint32_t width = mk_channel_width(channel);
-        size_t count = (size_t)keys->count * width, same = width;
-        float *values = MK_NEW_RAW(job, pool, float, count);
-        if (!times || !values)
-            return false;
-        write_channel(keys, channel, values);
-        // Taking a matrix apart leaves rounding in a scale that never changes.
-        float slack = channel == MK_CHANNEL_SCALE ? 1e-6f : 0;
-        while (same < count && fabsf(values[same] - values[same % width]) <= slack * fabsf(values[same]))
-            same++;
-        if (same < count)
-            curves[channel] =
-                (mk_curve){.width = width, .key_count = keys->count, .times = times, .values = values};
-        else
-            mk_free(pool, values);
     }
     return true;
 }

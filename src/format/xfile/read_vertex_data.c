@@ -92,13 +92,6 @@ static bool take_flags(mk_x_numbers *numbers, const mk_x_mesh *mesh, layout *res
     return true;
 }
 
-static float half_to_float(uint32_t bits)
-{
-    int exponent = (int)(bits >> 10 & 31);
-    float size = ldexpf((float)((bits & 1023) + (exponent ? 1024 : 0)), MK_MAX(exponent, 1) - 25);
-    return bits & 0x8000 ? -size : size;
-}
-
 static float component_of(const double *words, uint32_t type, uint32_t component)
 {
     const struct element_type *t = &TYPES[type];
@@ -112,7 +105,7 @@ static float component_of(const double *words, uint32_t type, uint32_t component
     uint32_t range = 1u << t->bits;
     bits = bits >> (component * t->bits % 32) & (range - 1);
     if (t->kind == FLOATING)
-        return half_to_float(bits);
+        return mk_float_of_half((uint16_t)bits);
     return ((float)bits - (t->kind == SIGNED && bits >= range / 2 ? (float)range : 0)) / t->divisor;
 }
 
