@@ -143,6 +143,28 @@ class Bench:
         )
         self.table.faster(name, ours, "assimp", theirs, 5)
 
+    def usd(self) -> None:
+        model = CORPUS / "usd/made/fluid_splash.usdc"
+        python = Path(os.environ.get("MESHKILN_OPENUSD", self.build / "openusd")) / "bin/python"
+        name = f"loading and posing {model.name}: speed"
+        if not (model.exists() and python.exists()):
+            self.table.skip(name, f"{model} or {python} is absent")
+            return
+        pose: Command = [
+            self.program,
+            "pose",
+            model,
+            "--clip",
+            "#0",
+            "--time",
+            "0.5",
+            "-o",
+            self.out / "pose.glb",
+        ]
+        rival: Command = [python, HERE / "openusd_pose.py", model, "0.5", self.scratch / "pose.bin"]
+        ours, theirs = best_of_each([pose, rival], self.out, 11)
+        self.table.faster(name, ours, "OpenUSD from Python", theirs, 2)
+
     def static(self) -> None:
         program = self.build / "linux/meshkiln"
         if not program.exists():
@@ -308,6 +330,7 @@ SECTIONS: list[Callable[[Bench], None]] = [
     Bench.skinning,
     Bench.small,
     Bench.fbx,
+    Bench.usd,
     Bench.static,
     Bench.webassembly,
     Bench.budgets,

@@ -151,6 +151,10 @@ typedef struct mk_load_options {
     bool pieces; // last of all, turn the parts of caches that move rigidly into nodes; see pieces.h
 
     const char *materials_from; // a model whose materials replace those of the same names
+
+    // The variants to take in USD files, each as "SET=VARIANT", or "/PRIM:SET=VARIANT" for one prim.
+    const char *const *usd_variants;
+    uint32_t usd_variant_count;
 } mk_load_options;
 
 // Several paths make one scene. A path may be a bake's manifest, or a numbered OBJ sequence such as

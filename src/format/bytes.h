@@ -43,7 +43,7 @@ static inline float mk_float_of_half(uint16_t bits)
     int exponent = bits >> 10 & 31, fraction = bits & 1023;
     float size = exponent == 31
                      ? INFINITY
-                     : ldexpf((float)(exponent ? fraction + 1024 : fraction), MK_MAX(exponent, 1) - 25);
+                     : ldexpf((float)(exponent ? fraction + 1024 : fraction), (exponent ? exponent : 1) - 25);
     return bits & 0x8000 ? -size : size;
 }
 

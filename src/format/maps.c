@@ -14,6 +14,7 @@ typedef enum map_use {
     AS_OPACITY,
     AS_TRANSMISSION,
     AS_GLOSS,
+    AS_FINISH, // `color` is the roughness and `map` the metalness
     AS_BUMP,
 } map_use;
 
@@ -22,6 +23,7 @@ typedef struct recipe {
     uint32_t use, color, map;
     float amount; // transmission or glossiness
     mk_vec3 diffuse, specular;
+    uint32_t color_channel, map_channel;
 } recipe;
 
 typedef struct mk_made_map {
@@ -147,6 +149,9 @@ static void fold_texels(const recipe *how, const mk_bitmap *color, const mk_bitm
                 c.a = map_has_alpha ? m.a : (uint8_t)((m.r + m.g + m.b + 1) / 3);
             } else if (how->use == AS_TRANSMISSION) {
                 c.a = to_byte((float)c.a / 255 * (1 - how->amount * (float)m.r / 255));
+            } else if (how->use == AS_FINISH) {
+                c = (mk_texel){255, ((const uint8_t *)&c)[how->color_channel],
+                               ((const uint8_t *)&m)[how->map_channel], 255};
             } else {
                 mk_vec3 base;
                 float metal =
@@ -187,7 +192,10 @@ static void make(mk_job *job, mk_image_log *log, mk_scene *scene, made_map *made
         if (glossy)
             made->finish = push_bitmap(job, &pool, scene, how->map, "metallic_roughness", &finish);
         made->color = push_bitmap(job, &pool, scene, how->color == MK_NONE ? how->map : how->color,
-                                  glossy ? "base" : "alpha", &folded);
+                                  glossy                  ? "base"
+                                  : how->use == AS_FINISH ? "metallic_roughness"
+                                                          : "alpha",
+                                  &folded);
     }
     mk_pool_free(&pool);
 }
@@ -198,14 +206,18 @@ static bool lie_alike(const mk_texture *a, const mk_texture *b)
            a->scale.y == b->scale.y && a->offset.x == b->offset.x && a->offset.y == b->offset.y;
 }
 
-// Replaces the material's colour texture. NULL, with a warning or a failed job, if it could not.
+// Replaces the material's colour texture, or its metallic-roughness one. NULL, with a warning or a failed
+// job, if it could not.
 static const made_map *fold(mk_job *job, mk_image_log *log, mk_scene *scene, recipe how,
                             const mk_texture *map, mk_material *material)
 {
-    static const char *const uses[] = {"opacity", "transmission", "specular-glossiness"};
-    mk_texture *color = &material->textures[MK_TEXTURE_BASE_COLOR];
+    static const char *const uses[] = {"opacity", "transmission", "specular-glossiness",
+                                       "metallic or roughness"};
+    mk_texture *color =
+        &material->textures[how.use == AS_FINISH ? MK_TEXTURE_METALLIC_ROUGHNESS : MK_TEXTURE_BASE_COLOR];
     how.color = color->image;
     how.map = map->image;
+    map = map->image == MK_NONE ? color : map;
     if (scene->images.items[map->image]->absent_path)
         return NULL;
     bool is_new = false;
@@ -213,7 +225,8 @@ static const made_map *fold(mk_job *job, mk_image_log *log, mk_scene *scene, rec
     if (color->image == MK_NONE || lie_alike(color, map))
         made = remember(job, log, &how, &is_new);
     else
-        (void)mk_bad_input(job, "it is placed unlike the colour texture");
+        (void)mk_bad_input(job, "it is placed unlike the %s texture",
+                           how.use == AS_FINISH ? "other" : "colour");
     if (made && is_new)
         make(job, log, scene, made);
     if (mk_job_failed(job)) {
@@ -259,6 +272,22 @@ bool mk_apply_transmission(mk_job *job, const mk_read_request *request, mk_scene
     material->alpha_mode = MK_ALPHA_BLEND;
     mk_warn(job, "material-changed",
             "material '%s' transmits light; it is blended instead, with no refraction", material->name);
+    return !mk_job_failed(job);
+}
+
+bool mk_apply_finish_maps(mk_job *job, const mk_read_request *request, mk_scene *scene,
+                          mk_channel_map roughness, mk_channel_map metalness, mk_material *material)
+{
+    mk_texture *packed = &material->textures[MK_TEXTURE_METALLIC_ROUGHNESS];
+    *packed = roughness.texture;
+    bool is_packed = packed->image == metalness.texture.image &&
+                     (packed->image == MK_NONE || (roughness.channel == 1 && metalness.channel == 2));
+    recipe how = {.use = AS_FINISH, .color_channel = roughness.channel, .map_channel = metalness.channel};
+    if (is_packed || fold(job, request->images, scene, how, &metalness.texture, material))
+        return true;
+    // The factors were meant to multiply the maps.
+    material->metallic = metalness.texture.image == MK_NONE ? material->metallic : 0;
+    *packed = mk_no_texture();
     return !mk_job_failed(job);
 }
 

@@ -23,6 +23,15 @@ bool mk_apply_transmission(mk_job *job, const mk_read_request *request, mk_scene
 bool mk_apply_bump_map(mk_job *job, const mk_read_request *request, const mk_scene *scene,
                        const mk_texture *map, mk_material *material);
 
+typedef struct mk_channel_map {
+    mk_texture texture; // may have no image
+    uint32_t channel;   // 0 to 3
+} mk_channel_map;
+
+// Gives the material one texture with roughness in its green and metalness in its blue.
+bool mk_apply_finish_maps(mk_job *job, const mk_read_request *request, mk_scene *scene,
+                          mk_channel_map roughness, mk_channel_map metalness, mk_material *material);
+
 typedef struct mk_gloss {
     mk_vec3 specular;
     float glossiness;

@@ -8,6 +8,7 @@
 #include "format/fbx/fbx.h"
 #include "format/gltf/gltf.h"
 #include "format/obj/obj.h"
+#include "format/usd/usd.h"
 #include "format/xfile/xfile.h"
 #include "load/bake_file.h"
 #include "load/sequence.h"
@@ -32,12 +33,10 @@ static const mk_format_row formats[] = {
     {FORMAT("Wavefront OBJ", ".obj"), READ(mk_read_obj), .read_sequence = mk_read_sequence, .lacks_space = true,
      WRITE(mk_write_obj), .holds_one_pose = true},
     {FORMAT("Alembic", ".abc"), READ(mk_read_abc), .streams = true, .lacks_space = true},
+    {FORMAT("USD", ".usd", ".usda", ".usdc", ".usdz"), READ(mk_read_usd), .streams = true},
     {FORMAT("BVH", ".bvh"), READ(mk_read_bvh), .lacks_space = true},
     {FORMAT("meshkiln bake", ".bake.json"), READ(mk_read_bake)},
 
-    {EXTENSIONS(".usd", ".usda", ".usdc", ".usdz"),
-     .remedy = "USD is not read; export glTF or FBX, or a mesh with a PC2 or MDD for --cache, or bake it with "
-               "the Blender add-on"},
     {EXTENSIONS(".pc2", ".mdd", ".mc", ".mcx"),
      .remedy = "a point cache has no faces; name the mesh as the model, and this file with --cache"},
     {EXTENSIONS(".blend", ".max", ".ma", ".mb", ".c4d", ".bip", ".anim"),

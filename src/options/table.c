@@ -130,6 +130,8 @@ static const mk_option_row load_rows[] = {
     {KEY("outfit", "NAME", "of a manifest: the variant to play"), TEXT(bake_variant), RECORDED},
     {KEY("lod", "N", "of a manifest: the level of detail to play (default 0, the full mesh)"),
      WHOLE_FROM(bake_lod, 0), RECORDED},
+    {KEY("usd-variant", "[/PRIM:]SET=NAME", "of USD: take this variant of the set, on every prim or on one"),
+     TEXTS(usd_variants, usd_variant_count), RECORDED},
     {KEY("asset-root", "DIR", "another folder to read the model's textures and side files from"),
      PATHS(asset_roots, asset_root_count), RECORDED},
 

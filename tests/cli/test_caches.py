@@ -211,7 +211,7 @@ BROKEN = {
     "cut short": ("a.mcx", maya_data([(0, {"a": FLAT})], True)[:-8]),
     "not a Maya cache description": ("a.xml", b"<html/>"),
     "an Alembic file has its own faces": ("a.abc", b"Ogawa"),
-    "USD is not read; open it in Blender": ("a.usdc", b"PXR-USDC"),
+    "a USD file has its own faces": ("a.usdc", b"PXR-USDC"),
 }
 
 

@@ -8,6 +8,8 @@ from bakes import sliding_triangle
 from effect_files import PARTS
 from effect_files import save as save_effect
 from fbx_files import File, element, key, reals
+from usd_files import everything
+from usd_files import save as save_usd
 from xfiles import encode
 
 X_MODEL = """Frame Bone { Mesh { 3; 0.0;0.0;0.0;, 1.0;0.0;0.0;, 0.0;1.0;0.0;; 1; 3;0,1,2;; } }
@@ -59,6 +61,11 @@ def test_alembic_in_pieces(sweep, tmp_path):
     colors = attribute([[(frame, 0, 0)] * 8 for frame in range(2)], 3, "vtx", "rgb")
     shape = mesh("Both", points, [[(0, 1, 2, 3), (4, 5, 6, 7)]], extras={"Cd": colors}).visible(1, 0)
     sweep("m.abc", save(tmp_path / "m.abc", shape).read_bytes(), "--pieces")
+
+
+@pytest.mark.parametrize("name", ["m.usda", "m.usdc", "m.usdz"])
+def test_usd(sweep, tmp_path, name):
+    sweep(name, save_usd(tmp_path / name, *everything()).read_bytes())
 
 
 def test_bvh(sweep):

@@ -21,8 +21,9 @@ int LLVMFuzzerInitialize(const int *count, char ***words)
             target = fuzz_find_target((*words)[i] + strlen(flag));
     if (target)
         return 0;
-    (void)fputs("name a target: --target=gltf, fbx, xfile, obj, abc, bvh, cache, manifest or bone_map\n",
-                stderr);
+    (void)fputs(
+        "name a target: --target=gltf, fbx, xfile, obj, abc, usda, usdc, bvh, cache, manifest or bone_map\n",
+        stderr);
     exit(2);
 }
 

@@ -380,7 +380,8 @@ const fuzz_target *fuzz_find_target(const char *name)
         {"xfile", "model.x", load_exact_copy},        {"obj", "model.obj", load_exact_copy},
         {"abc", "model.abc", load_exact_copy},        {"bvh", "model.bvh", load_capture},
         {"cache", "model.obj", load_cache},           {"manifest", "model.bake.json", load_bake},
-        {"bone_map", "map.json", load_with_bone_map},
+        {"bone_map", "map.json", load_with_bone_map}, {"usda", "model.usda", load_exact_copy},
+        {"usdc", "model.usdc", load_exact_copy},
     };
     for (size_t i = 0; i < COUNT(targets); i++)
         if (strcmp(targets[i].name, name) == 0)

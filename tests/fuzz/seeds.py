@@ -21,13 +21,15 @@ from rigs import STRIDE, humanoid
 
 MOST_BYTES = 24000
 TESTS = ["gltf", "fbx_animation", "fbx_models", "x_read", "x_write", "obj", "bvh", "lock_feet", "caches"]
-TESTS += ["textures", "materials", "tolerance", "alembic", "visibility", "effects"]
+TESTS += ["textures", "materials", "tolerance", "alembic", "visibility", "effects", "usd", "usd_composition"]
 PARSERS = {
     "gltf": "format/gltf/*",
     "fbx": "format/fbx/*",
     "xfile": "format/xfile/*",
     "obj": "format/obj/*",
     "abc": "format/abc/*",
+    "usda": "format/usd/*",
+    "usdc": "format/usd/*",
     "bvh": "format/bvh/*",
     "cache": "format/cache/*",
     "manifest": "bake/manifest* bake/effects/layout.c",
@@ -40,6 +42,9 @@ ENDINGS = {
     ".x": "xfile",
     ".obj": "obj",
     ".abc": "abc",
+    ".usda": "usda",
+    ".usdc": "usdc",
+    ".usdz": "usdc",
     ".bvh": "bvh",
     ".bake.json": "manifest",
 }

@@ -32,6 +32,7 @@ MODELS = {
     "x": ("x",),
     "obj": ("obj",),
     "abc": ("abc",),
+    "usd": ("usdz",),
 }
 
 

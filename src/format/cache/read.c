@@ -129,9 +129,7 @@ static bool read_samples(mk_job *job, mk_pool *pool, const mk_cache_query *query
     if (has_extension(path, (const char *[]){".abc", NULL}))
         return mk_fail(job, MK_ERROR_UNSUPPORTED, "an Alembic file has its own faces; name it as the model");
     if (has_extension(path, (const char *[]){".usd", ".usda", ".usdc", ".usdz", NULL}))
-        return mk_fail(
-            job, MK_ERROR_UNSUPPORTED,
-            "USD is not read; open it in Blender and export a PC2 or MDD cache, or an OBJ sequence");
+        return mk_fail(job, MK_ERROR_UNSUPPORTED, "a USD file has its own faces; name it as the model");
     return mk_fail(job, MK_ERROR_UNSUPPORTED,
                    "a point cache is a .pc2, an .mdd, or Maya's .xml, .mc or .mcx");
 }
