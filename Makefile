@@ -15,7 +15,7 @@ ctest = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
 .PHONY: all demo test test-corpus test-godot test-asan test-tsan fuzz coverage lint bench install package clean
 .PHONY: dist dist-linux dist-windows dist-npm test-linux test-windows test-npm
-.PHONY: test-blender
+.PHONY: test-blender studio test-studio
 .NOTPARALLEL:
 
 all:
@@ -96,7 +96,7 @@ package: all
 	@scripts/install-dependencies package
 	cd build && cpack
 
-dist: dist-linux dist-windows dist-npm
+dist: studio dist-linux dist-windows dist-npm
 
 dist-linux:
 	@scripts/install-dependencies build dist
@@ -109,6 +109,13 @@ dist-windows:
 dist-npm:
 	@scripts/install-dependencies build dist wasm
 	$(call cross,npm,dist)
+
+studio: dist-npm
+	@scripts/install-dependencies studio
+	$(call build,build,,meshkiln make_character)
+	mkdir -p build/studio
+	build/demo/make_character build/studio
+	node studio/build.js build/npm/package build/studio build/dist/meshkiln-studio.html
 
 test-linux: dist-linux
 	@scripts/install-dependencies test
@@ -125,6 +132,11 @@ test-npm: dist-npm
 	$(call build,build,-DMESHKILN_TESTS=ON,all)
 	PYTHONPATH=tests/platforms/npm scripts/test-package npm -p resident -n $(JOBS) \
 	    tests/platforms/test_npm.py tests/platforms/test_same_bytes.py tests/cli
+
+test-studio: studio
+	@scripts/install-dependencies test firefox
+	MESHKILN_BROWSER=chromium node --test tests/studio/studio.test.mjs
+	MESHKILN_BROWSER=firefox xvfb-run -a node --test tests/studio/studio.test.mjs
 
 clean:
 	rm -rf build

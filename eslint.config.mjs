@@ -14,7 +14,7 @@ export default [
         },
     },
     {
-        files: ["engines/**", "preview/**"],
+        files: ["engines/**", "preview/**", "studio/**"],
         languageOptions: { globals: globals.browser },
         rules: {
             // Names come from users' files, so no string may ever be parsed as markup or code.
@@ -28,7 +28,12 @@ export default [
             ],
         },
     },
-    { files: ["*.mjs", "bench/**", "scripts/**"], languageOptions: { globals: globals.node } },
+    {
+        files: ["studio/**/*.{js,jsx}"],
+        languageOptions: { globals: { BUILT: "readonly" }, parserOptions: { ecmaFeatures: { jsx: true } } },
+        rules: { "no-restricted-syntax": ["error", "JSXAttribute[name.name=/innerHTML/i]"] },
+    },
+    { files: ["*.mjs", "bench/**", "scripts/**", "studio/build.js"], languageOptions: { globals: globals.node } },
     // The npm package runs in both. Tests run in Node and hand some of their functions to the browser.
     {
         files: ["npm/**", "packaging/npm/**", "tests/**"],

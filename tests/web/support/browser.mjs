@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 export const repository = fileURLToPath(new URL("../../..", import.meta.url));
 export const build = process.env.MESHKILN_BUILD ?? path.join(repository, "build");
 
-const SOFTWARE_WEBGL = ["--disable-gpu"];
+export const SOFTWARE_WEBGL = ["--disable-gpu"];
 export const SOFTWARE_WEBGPU = [
     "--enable-unsafe-webgpu",
     "--enable-features=Vulkan",
@@ -20,7 +20,7 @@ export const SOFTWARE_WEBGPU = [
     "--use-angle=swiftshader",
     "--use-webgpu-adapter=swiftshader",
 ];
-const CHROMIUM_FLAGS = [
+export const CHROMIUM_FLAGS = [
     "--enable-unsafe-swiftshader",
     "--disable-quic",
     "--no-first-run",
@@ -35,13 +35,17 @@ export function meshkiln(...args) {
     return execFileSync(path.join(build, "meshkiln"), args.map(String), { encoding: "utf8", stdio: "pipe" });
 }
 
-function findChromium() {
+/** The program that an environment variable gives, or else the first of these names on the PATH. */
+export function findProgram(variable, names) {
     const folders = process.env.PATH.split(path.delimiter);
-    const names = ["chromium", "chromium-browser", "google-chrome"];
     const found =
-        process.env.CHROMIUM ?? names.flatMap((n) => folders.map((f) => path.join(f, n))).find(existsSync);
-    if (!found) throw new Error("Chromium is not on PATH; set CHROMIUM to it");
+        process.env[variable] ?? names.flatMap((n) => folders.map((f) => path.join(f, n))).find(existsSync);
+    if (!found) throw new Error(`${names[0]} is not on PATH; set ${variable} to it`);
     return found;
+}
+
+export function findChromium() {
+    return findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
 }
 
 function serve(scratch) {
