@@ -40,6 +40,9 @@ void mk_free(mk_pool *pool, const void *block);
         uint32_t count, capacity;                                                                            \
     }
 
+// Past the last item. An empty array's items may be NULL, to which even 0 must not be added.
+#define MK_END(array) ((array).count > 0 ? (array).items + (array).count : (array).items)
+
 // `items_address` is the address of the array's pointer.
 bool mk_array_grow(mk_job *job, mk_pool *pool, void *items_address, uint32_t count, uint32_t *capacity,
                    size_t extra, size_t size);

@@ -14,7 +14,7 @@ typedef struct key_style {
 static key_style style_of(const mk_clip *clip)
 {
     key_style style = {clip->layers.count > 1, clip->layers.count > 1};
-    for (const mk_track *t = clip->tracks.items; t && t < clip->tracks.items + clip->tracks.count; t++)
+    for (const mk_track *t = clip->tracks.items; t != MK_END(clip->tracks); t++)
         for (uint32_t k = 0; t->channel != MK_CHANNEL_MORPH && k + 1 < t->curve.key_count; k++) {
             mk_segment segment = mk_curve_segment(&t->curve, k);
             const float *value = t->curve.values + (size_t)k * t->curve.width;

@@ -219,6 +219,7 @@ static void make(mk_job *job, mk_pool *pool, const build *b, entry *e)
             mk_run_bake(job, scene, &options, e->site.folder, NULL, &report);
         e->record.model_size = report ? report->model_size : 0;
         mk_bake_report_destroy(report);
+        mk_job_enter_file(job, NULL); // the name was the scene's
         mk_scene_destroy(scene);
     }
     mk_manifest manifest;

@@ -120,8 +120,7 @@ static bool set_qualified(const reader *r, const mk_option_row *row, mk_json_par
     if (!mk_json_value(main))
         return refuse(r, part, "each '%s' needs a '%s'", row->shown.key, main.key);
     bool ok = set_value(r, row, main);
-    for (const mk_json_part *member = r->members.items; member < r->members.items + r->members.count;
-         member++) {
+    for (const mk_json_part *member = r->members.items; member != MK_END(r->members); member++) {
         const mk_option_row *other = mk_project_option(member->key);
         if (other && other->shown.follows && mk_qualifies(other, row) &&
             !json_object_get(object, member->key))
@@ -303,8 +302,7 @@ static bool list_arguments(const reader *r, const char **models, mk_project_bake
         return false;
     for (uint32_t i = 0; i < bake->model_count; i++)
         *words++ = mk_format(r->job, r->pool, "%s%s", models[i][0] == '-' ? "./" : "", models[i]);
-    for (const mk_given_option *given = settings->given.items;
-         given < settings->given.items + settings->given.count; given++) {
+    for (const mk_given_option *given = settings->given.items; given != MK_END(settings->given); given++) {
         bool is_switch = given->row->shown.type == MK_OPTION_SWITCH;
         if (!is_switch || mk_equal_ignoring_case(given->text, "true"))
             *words++ = mk_format(r->job, r->pool, "--%s", given->row->shown.key);

@@ -104,8 +104,7 @@ static bool put_settings(const writer *w, json_t *bake, const mk_settings *setti
 {
     const mk_option_row *last_qualified = NULL;
     bool has_exactness = settings->bake.layout != MK_LAYOUT_MESHKILN;
-    for (const mk_given_option *given = settings->given.items;
-         given < settings->given.items + settings->given.count; given++) {
+    for (const mk_given_option *given = settings->given.items; given != MK_END(settings->given); given++) {
         const mk_option_row *row = given->row;
         // How many cores to use is the machine's business.
         if (!mk_project_option(row->shown.key) || strcmp(row->shown.key, "threads") == 0)

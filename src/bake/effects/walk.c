@@ -29,7 +29,7 @@ typedef struct generation {
 // Gives each survivor its old slot, and holds the slot of one that has died for this frame.
 static void keep_slots(const generation *g)
 {
-    mk_particle *now = g->now->particles.items, *end = now + g->now->particles.count;
+    mk_particle *now = g->now->particles.items, *end = MK_END(g->now->particles);
     for (mk_particle *particle = now; particle < end; particle++)
         particle->slot = MK_NONE;
     for (uint32_t i = 0; i < g->before->particles.count; i++) {

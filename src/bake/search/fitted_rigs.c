@@ -22,7 +22,7 @@ static uint32_t count_outliers(const mk_bone_fit *fit, double reach)
 // Whether bones in 8 bits have come so near to the budget that a closer fit might bring them within it.
 static bool may_take_8_bits(const mk_design_search *s)
 {
-    for (const mk_trial *trial = s->trials.items; trial < s->trials.items + s->trials.count; trial++)
+    for (const mk_trial *trial = s->trials.items; trial != MK_END(s->trials); trial++)
         if (trial->design.skinning && trial->design.precision == MK_PRECISION_8BIT &&
             trial->frame_error >= 0 && trial->frame_error < 1.25 * s->search->budget)
             return true;

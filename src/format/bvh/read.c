@@ -50,8 +50,7 @@ static mk_transform joint_at(const mk_bvh *bvh, const mk_bvh_joint *joint, uint3
 static bool positions_add(const mk_bvh *bvh)
 {
     int64_t votes = 0;
-    for (const mk_bvh_joint *joint = bvh->joints.items; joint < bvh->joints.items + bvh->joints.count;
-         joint++) {
+    for (const mk_bvh_joint *joint = bvh->joints.items; joint != MK_END(bvh->joints); joint++) {
         float length = mk_length(joint->offset);
         if (joint->parent == MK_NONE || length == 0 || !has_property(bvh, joint, MK_TRANSLATION))
             continue;

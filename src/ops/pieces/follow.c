@@ -205,7 +205,7 @@ bool mk_follow_bodies(mk_follower *f, mk_bodies bodies, bool normals)
         if (!fetch(f, sample, normals, &now))
             return false;
         double weight = weight_of(sample);
-        for (mk_body *body = bodies.items; body < bodies.items + bodies.count; body++) {
+        for (mk_body *body = bodies.items; body != MK_END(bodies); body++) {
             if (body->soft)
                 continue;
             follow_body(f, body, sample, weight, now);

@@ -163,9 +163,9 @@ static bool has_parts(const mk_body *shell, const uint32_t *by_faces)
 static bool leave_faces_of_soft_shells(const mk_follower *f, const uint32_t *by_paths, mk_bodies parts)
 {
     bool *bends = MK_NEW(f->job, f->pool, bool, f->mesh->point_count);
-    for (const mk_body *part = parts.items; bends && part < parts.items + parts.count; part++)
+    for (const mk_body *part = parts.items; bends && part != MK_END(parts); part++)
         bends[by_paths[part->shape.points.items[0]]] |= part->soft;
-    for (mk_body *part = parts.items; bends && part < parts.items + parts.count; part++)
+    for (mk_body *part = parts.items; bends && part != MK_END(parts); part++)
         part->soft |= part->shape.points.count <= FACE_POINTS && bends[by_paths[part->shape.points.items[0]]];
     return bends != NULL;
 }
@@ -182,7 +182,7 @@ static bool find_shells(mk_follower *f, const mk_trace **traces, mk_bodies *shel
     mk_bodies whole, parts;
     if (!by_paths || !try_shells(f, by_paths, &whole))
         return false;
-    for (const mk_body *shell = whole.items; shell < whole.items + whole.count; shell++)
+    for (const mk_body *shell = whole.items; shell != MK_END(whole); shell++)
         if (!shell->soft || !has_parts(shell, by_faces))
             label_points(by_faces, shell, MK_NONE);
     return try_shells(f, by_faces, &parts) && leave_faces_of_soft_shells(f, by_paths, parts) &&
@@ -343,7 +343,7 @@ static bool merge_shells(merger *m, mk_bodies *pieces)
     for (mk_body *piece = pieces->items; piece < pieces->items + pieces->count; piece++)
         piece->shape = mk_describe_shape(piece->shape.points, f->rest);
     const uint32_t *owners = mk_follow_bodies(f, *pieces, false) ? mk_bodies_of_points(f, *pieces) : NULL;
-    for (mk_body *shell = m->shells.items; owners && shell < m->shells.items + m->shells.count; shell++) {
+    for (mk_body *shell = m->shells.items; owners && shell != MK_END(m->shells); shell++) {
         uint32_t owner = owners[shell->shape.points.items[0]];
         shell->soft |= owner != MK_NONE && !pieces->items[owner].soft;
     }

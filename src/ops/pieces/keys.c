@@ -12,19 +12,19 @@ static void turn_while_unseen(mk_body *piece, uint32_t count)
 bool mk_record_piece_keys(mk_follower *f, mk_pool *pool, mk_bodies pieces, double *bytes)
 {
     uint32_t count = f->sample_count;
-    for (const mk_body *piece = pieces.items; piece < pieces.items + pieces.count; piece++)
+    for (const mk_body *piece = pieces.items; piece != MK_END(pieces); piece++)
         *bytes += (double)count *
                   (double)((piece->moves + piece->scales) * sizeof(mk_vec3) + piece->turns * sizeof(mk_quat));
     if (!mk_within_limit(f->job, MK_LIMIT_INFLATED_BYTES, *bytes))
         return false;
-    for (mk_body *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+    for (mk_body *piece = pieces.items; piece != MK_END(pieces); piece++) {
         piece->places = piece->moves ? MK_NEW(f->job, pool, mk_vec3, count) : NULL;
         piece->rotations = piece->turns ? MK_NEW(f->job, pool, mk_quat, count) : NULL;
         piece->sizes = piece->scales ? MK_NEW(f->job, pool, mk_vec3, count) : NULL;
     }
     if (mk_job_failed(f->job) || !mk_follow_bodies(f, pieces, false))
         return false;
-    for (mk_body *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+    for (mk_body *piece = pieces.items; piece != MK_END(pieces); piece++) {
         if (piece->soft)
             return mk_bad_input(f->job, "the cache of '%s' changed while it was read", f->mesh->name);
         turn_while_unseen(piece, count);

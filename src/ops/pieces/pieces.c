@@ -178,7 +178,7 @@ static void add_to_report(conversion *c, const mk_vertex_track *track, mk_bodies
 {
     mk_affine space = cache_to_world(c, track);
     double metres = fmaxf(mk_length(space.x), fmaxf(mk_length(space.y), mk_length(space.z)));
-    for (const mk_body *piece = pieces.items; piece < pieces.items + pieces.count; piece++)
+    for (const mk_body *piece = pieces.items; piece != MK_END(pieces); piece++)
         c->report->max_error = fmax(c->report->max_error, metres * (piece->error + 2 * piece->rounding));
     c->report->piece_count += pieces.count;
     c->report->soft_vertex_count += split->soft ? split->soft->vertex_count : 0;
