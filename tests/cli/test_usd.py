@@ -366,11 +366,13 @@ def test_a_compressed_package_is_refused(meshkiln, tmp_path):
     assert "unzip the package" in refusal(meshkiln)
 
 
-@pytest.mark.parametrize("form", ["usda", "usdc"])
-def test_samples_stay_in_the_file(meshkiln, tmp_path, form):
+@pytest.mark.parametrize(("form", "stem"), [("usda", "m"), ("usdc", "m"), ("usdc", "referenced")])
+def test_samples_stay_in_the_file(meshkiln, tmp_path, form, stem):
     """The file is too large to be kept, and all its samples together are past the limit."""
     cloud = np.arange(36000).reshape(-1, 3)
-    path = tmp_path / f"m.{form}"
+    path = tmp_path / f"{stem}.{form}"
+    if stem != "m":
+        save(tmp_path / "m.usda", Prim("", "P", reference=(path.name, "/P", 0, 1)))
     if form == "usdc":
         save(path, Prim("Points", "P", {"point3f[] points": {t: cloud + t for t in range(32)}}))
     else:

@@ -54,6 +54,16 @@ def test_the_order_of_strength(meshkiln, write, strongest):
     assert_points(pose(meshkiln), lifted(strongest))
 
 
+def test_what_a_specialized_prim_inherits_stays_weak(meshkiln, write):
+    write(
+        "r.usda",
+        f'def Mesh "R" (specializes = </Base>) {{\n{FACES}{points(1)}}}',
+        'class "Base" (inherits = </Class>) {}',
+    )
+    write("m.usda", 'def "M" (references = @r.usda@</R>) {}', f'class "Class" {{\n{points(2)}}}')
+    assert_points(pose(meshkiln), lifted(1))
+
+
 def test_a_class_of_a_referenced_file_can_be_overridden(meshkiln, write):
     write("r.usda", f'def Mesh "R" (inherits = </Class>) {{\n{FACES}{points(1)}}}')
     write("m.usda", 'def "M" (references = @r.usda@</R>) {}', f'class "Class" {{\n{points(2)}}}')
@@ -88,6 +98,12 @@ def test_an_instance_shares_its_mesh_and_takes_no_opinions_within(meshkiln, writ
     assert_points(pose(meshkiln), TRIANGLE)
     report = meshkiln.json("info", "m.usda")
     assert (len(report["meshes"]), len(report["instances"])) == (1, 2)
+    write(
+        "m.usda",
+        f'class "A" (instanceable = true\nreferences = @r.usda@</R>) {over}',
+        'def "B" (references = </A/M>) {}',
+    )
+    assert_points(pose(meshkiln), TRIANGLE)
 
 
 @pytest.fixture
@@ -110,6 +126,13 @@ def test_choosing_variants(meshkiln, sizes, choices, heights):
     assert_points(
         pose(meshkiln, None, *(f"--usd-variant={c}" for c in choices)), [lifted(h) for h in heights]
     )
+
+
+def test_a_variant_of_a_later_set_may_choose_for_an_earlier_one(meshkiln, write):
+    later = 'variantSet "b" = {"x" (variants = {string a = "y"}) {\n' + points(2) + "}}"
+    head = 'variantSets = ["a", "b"]\nvariants = {string b = "x"}'
+    write("m.usda", f'def Mesh "M" ({head}) {{\n{FACES}{variants("a", y=points(1))}{later}}}')
+    assert_points(pose(meshkiln), lifted(1))
 
 
 def test_a_choice_that_cannot_be_met(meshkiln, sizes):
@@ -221,11 +244,16 @@ def test_circles_are_refused(meshkiln, write, prims, settings, words):
 def test_references_that_multiply_are_refused_before_they_are_followed(meshkiln, write):
     """Following them would pass the limit on memory first."""
     levels = [
-        Prim("", f"L{n}", {}, [Prim("", f"C{i}", reference=("", f"/L{n + 1}", 0, 1)) for i in range(10)])
+        Prim(
+            "",
+            f"L{n}",
+            {},
+            [Prim("", f"C{i}", reference=("", f"/L{n + 1}", i * 10**n, 1)) for i in range(10)],
+        )
         for n in range(12)
     ]
     write("m.usda", *levels, mesh("L12"))
-    assert "--limit-instances" in refusal(meshkiln, "--limit-inflated-bytes", "1M")
+    assert "--limit-instances" in refusal(meshkiln, "--limit-inflated-bytes", "8M")
 
 
 def test_arcs_and_sublayers_that_multiply_are_refused(meshkiln, write):

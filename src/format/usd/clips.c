@@ -81,7 +81,7 @@ bool mk_usd_add_clips(mk_usd_loader *loader, mk_usd_opinions *opinions, uint32_t
             mk_usd_opinion made = fellows[i];
             made.clips = clips;
             made.clip_path = mk_usd_text(clips->settings[PRIM_PATH].value);
-            made.chosen_sets = MK_NONE;
+            made.chosen_sets = UINT64_MAX;
             if (declarer == &fellows[i] && !MK_PUSH(loader->job, loader->pool, &added, made))
                 return false;
         }

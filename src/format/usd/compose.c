@@ -8,20 +8,22 @@
 #include "format/usd/clips.h"
 
 enum {
-    MOST_ARCS = 4096 // of one prim
+    MOST_ARCS = 4096, // of one prim
+    MOST_SETS = 63    // of variants, in one place
 };
 
 typedef struct work {
     mk_usd_composer *composer;
     mk_usd_loader *loader;
     const char *path; // of the prim on the stage
-    uint32_t depth, first_arc;
+    uint32_t first_arc;
 } work;
 
 // Opinions that are being completed: the prim's own, or those of an ancestor of what an arc brings.
 typedef struct site {
     mk_usd_opinions opinions;
-    const mk_usd_arc *top; // that arc, or NULL
+    const mk_usd_arc *top;           // that arc, or NULL
+    MK_ARRAY(const char *) variants; // chosen so far, as "{set=variant}"
 } site;
 
 static bool expand(work *w, site *at);
@@ -37,7 +39,7 @@ static bool descend(mk_usd_loader *loader, const mk_usd_opinions *above, const c
         else if (!(child.clip_path = mk_usd_join(loader, child.clip_path, "/", name)))
             return false;
         child.has_arcs = child.clips != NULL;
-        child.chosen_sets = child.clips ? MK_NONE : 0;
+        child.chosen_sets = child.clips ? UINT64_MAX : 0;
         if (child.spec != MK_NONE && !MK_PUSH(loader->job, loader->pool, opinions, child))
             return false;
     }
@@ -57,7 +59,6 @@ static const mk_usd_arc *make_arc(work *w, mk_usd_arc arc)
 {
     arc.level = arc.parent->level + 1;
     arc.serial = ++w->composer->arc_count;
-    arc.prim_depth = w->depth;
     arc.is_specialized |= arc.kind == MK_USD_SPECIALIZE || arc.parent->is_specialized;
     if (arc.serial - w->first_arc > MOST_ARCS) {
         (void)mk_fail(w->loader->job, MK_ERROR_LIMIT,
@@ -86,18 +87,36 @@ static bool is_circular(work *w, const mk_usd_arc *arc)
     return false;
 }
 
+// Within an instance only what its own arcs bring counts, so that all its copies are alike. Those are the
+// arcs after the first `earlier`.
+static bool look_within(work *w, uint32_t earlier, mk_usd_opinions *opinions)
+{
+    mk_usd_opinions own = {0};
+    mk_usd_datum flag = mk_usd_strongest(opinions->items, opinions->count, NULL, MK_USD_INSTANCEABLE);
+    bool is_instanceable = mk_usd_number(w->loader->job, flag, 0) != 0;
+    for (uint32_t i = 0; is_instanceable && i < opinions->count; i++)
+        if (opinions->items[i].arc->serial > earlier &&
+            !MK_PUSH(w->loader->job, w->loader->pool, &own, opinions->items[i]))
+            return false;
+    *opinions = own.count > 0 ? own : *opinions;
+    return true;
+}
+
 // What the arc's source has, with what the arcs of its ancestors give it if `whole`.
 static bool gather(work *w, const mk_usd_arc *arc, bool whole, site *into, bool *found)
 {
     site at = {.top = arc};
     char *names = (char *)mk_usd_join(w->loader, arc->source, "", "");
     bool done = names && begin_at_root(w->loader, arc, &at.opinions);
-    for (char *name = names, *end = names; done && name; name = end) {
+    for (char *name = names, *end; done && name; name = end) {
         name += *name == '/';
         if ((end = strchr(name, '/')))
             *end++ = '\0';
         mk_usd_opinions above = at.opinions;
-        done = descend(w->loader, &above, name, &at.opinions) && (!end || !whole || expand(w, &at));
+        uint32_t earlier = w->composer->arc_count;
+        at.variants.count = 0;
+        done = descend(w->loader, &above, name, &at.opinions) &&
+               (!end || !whole || (expand(w, &at) && look_within(w, earlier, &at.opinions)));
         mk_free(w->loader->pool, above.items);
     }
     for (uint32_t i = 0; done && i < at.opinions.count; i++)
@@ -107,19 +126,21 @@ static bool gather(work *w, const mk_usd_arc *arc, bool whole, site *into, bool 
     return done;
 }
 
-static bool add_arc(work *w, site *at, mk_usd_arc wanted, const mk_usd_layer *declarer, bool *found)
+static bool add_arc(work *w, site *at, mk_usd_arc wanted, bool whole, const mk_usd_layer *declarer,
+                    bool *found)
 {
     if (is_circular(w, &wanted))
         return mk_usd_damaged(w->loader->job, declarer, "'%s' refers to '%s' of %s, which leads back to it",
                               wanted.target, wanted.source, wanted.stack->items[0].layer->path);
     const mk_usd_arc *arc = make_arc(w, wanted);
-    return arc && gather(w, arc, true, at, found);
+    return arc && gather(w, arc, whole, at, found);
 }
 
 // A class stays live: each file that refers to this one may have opinions on it too.
 static bool add_class(work *w, site *at, mk_usd_arc arc, const mk_usd_layer *declarer)
 {
-    bool is_specialized = arc.parent->is_specialized, found, added = add_arc(w, at, arc, declarer, &found);
+    bool is_specialized = arc.parent->is_specialized, found,
+         added = add_arc(w, at, arc, true, declarer, &found);
     for (const mk_usd_arc *crossed = arc.parent; added && crossed != at->top && crossed->parent;
          crossed = crossed->parent) {
         const char *source = mk_usd_map_path(w->loader, crossed, arc.source);
@@ -134,8 +155,7 @@ static bool add_class(work *w, site *at, mk_usd_arc arc, const mk_usd_layer *dec
                            target,
                            .retiming = crossed->parent->retiming,
                            .is_specialized = is_specialized};
-        const mk_usd_arc *implied = is_new ? make_arc(w, arc) : NULL;
-        added = !is_new || (implied && gather(w, implied, false, at, &found));
+        added = !is_new || add_arc(w, at, arc, false, declarer, &found);
     }
     return added;
 }
@@ -156,7 +176,7 @@ static bool add_link(work *w, site *at, mk_usd_arc arc, const mk_usd_item *item)
     const char *prim = *link->prim ? link->prim : mk_usd_text(mk_usd_field_of(root, 0, MK_USD_DEFAULT_PRIM));
     bool found = false;
     if (*prim && !((arc.source = mk_usd_join(w->loader, *prim == '/' ? "" : "/", prim, "")) &&
-                   add_arc(w, at, arc, from, &found)))
+                   add_arc(w, at, arc, true, from, &found)))
         return false;
     if (!found)
         mk_warn_in(w->loader->job, "reference-broken", from->path,
@@ -228,90 +248,103 @@ static bool offers(work *w, const site *at, const char *start, mk_usd_choice *ch
     return false;
 }
 
-// The last of the user's choices that fits, or else the strongest in the files; NULL if there is none.
-static const char *choose(work *w, const site *at, const char *set, const char *start)
+// The last of the user's choices that fits, or else what a set of this name has had already, or else the
+// strongest in the files. As "{set=variant}"; NULL if there is none.
+static const char *choose(work *w, const site *at, const char *set)
 {
-    const char *chosen = NULL;
+    const char *start = mk_usd_join(w->loader, "{", set, "="), *chosen = NULL;
+    if (!start || !mk_usd_spend(w->loader, 8.0 * (at->opinions.count + at->variants.count)))
+        return NULL;
     for (mk_usd_choice *c = w->composer->choices; c < w->composer->choices + w->composer->choice_count; c++)
         if (mk_usd_same(c->set, set) && (!c->prim || mk_usd_same(c->prim, w->path)) &&
             offers(w, at, start, c)) {
             c->is_taken = true;
             chosen = c->variant;
         }
+    for (uint32_t i = 0; !chosen && i < at->variants.count; i++)
+        if (mk_usd_after(at->variants.items[i], start))
+            return at->variants.items[i];
     for (uint32_t i = 0; !chosen && i < at->opinions.count; i++) {
-        const mk_usd_value *value = mk_usd_entry(
-            mk_usd_strongest(&at->opinions.items[i], 1, NULL, MK_USD_VARIANT_CHOICES).value, set);
+        mk_usd_datum choices = mk_usd_strongest(&at->opinions.items[i], 1, NULL, MK_USD_VARIANT_CHOICES);
+        const mk_usd_value *value = mk_usd_entry(choices.value, set);
         chosen = value ? mk_usd_text(value) : NULL;
     }
-    return chosen;
+    return chosen ? mk_usd_join(w->loader, start, chosen, "}") : NULL;
 }
 
-static bool add_variant(work *w, site *at, uint32_t first, const char *name)
+static bool add_variant(work *w, site *at, uint32_t first, uint32_t rank, const char *name)
 {
     mk_usd_opinion own = at->opinions.items[first];
     const char *path = mk_usd_spec_path(w->loader, mk_usd_layer_of(&own), own.spec);
-    const mk_usd_arc *arc = path && name
-                                ? make_arc(w, (mk_usd_arc){own.arc, MK_USD_VARIANT, own.arc->stack, path,
-                                                           path, .retiming = own.arc->retiming})
-                                : NULL;
-    bool added = arc != NULL;
+    mk_usd_arc wanted = {own.arc, MK_USD_VARIANT,    own.arc->stack, path,
+                         path,    own.arc->retiming, .rank = rank};
+    const mk_usd_arc *arc = path ? make_arc(w, wanted) : NULL;
+    bool added = arc && MK_PUSH(w->loader->job, w->loader->pool, &at->variants, name);
     // What is added is weaker than these, so they stay where they are.
     for (uint32_t i = first, end = first + count_fellows(at, first); added && i < end; i++) {
         const mk_usd_opinion *holder = &at->opinions.items[i];
-        uint32_t spec = mk_usd_child_spec(mk_usd_layer_of(holder), mk_usd_spec_of(holder, NULL), name, false);
-        added =
-            spec == MK_NONE ||
-            mk_usd_insert_opinion(w->loader, &at->opinions,
-                                  (mk_usd_opinion){.arc = arc, .sublayer = holder->sublayer, .spec = spec});
+        mk_usd_opinion variant = {.arc = arc, .sublayer = holder->sublayer};
+        variant.spec = mk_usd_child_spec(mk_usd_layer_of(holder), mk_usd_spec_of(holder, NULL), name, false);
+        added = variant.spec == MK_NONE || mk_usd_insert_opinion(w->loader, &at->opinions, variant);
     }
     return added;
 }
 
-static bool add_next_variant(work *w, site *at, uint32_t first)
+// Of the strongest set that has a choice by now; a variant of another may yet make one. False if there is no
+// such set, and `*unchosen` is then one that is left; also on failure.
+static bool add_next_variant(work *w, site *at, const char **unchosen)
 {
-    mk_usd_opinion *fellows = at->opinions.items + first;
-    uint32_t count = count_fellows(at, first), next = fellows->chosen_sets++;
-    mk_usd_items sets;
-    if (!mk_usd_compose_list(w->loader, fellows, count, NULL, MK_USD_VARIANT_SETS, &sets))
-        return false;
-    const char *set = next < sets.count ? mk_usd_text(&sets.items[next].value) : NULL;
-    mk_free(w->loader->pool, sets.items);
-    for (uint32_t i = 0; !set && i < count; i++)
-        fellows[i].chosen_sets = MK_NONE;
-    const char *start = set ? mk_usd_join(w->loader, "{", set, "=") : NULL;
-    const char *chosen = start ? choose(w, at, set, start) : NULL;
-    if (start && !chosen)
-        mk_warn_about(
-            w->loader->job, "choice-guessed", set,
-            "no variant of the set '%s' of '%s' is chosen, so none is used; choose one with --usd-variant",
-            set, w->path);
-    return chosen ? add_variant(w, at, first, mk_usd_join(w->loader, start, chosen, "}"))
-                  : !mk_job_failed(w->loader->job);
-}
-
-static bool expand(work *w, site *at)
-{
-    while (mk_usd_spend(w->loader, at->opinions.count) && mk_progress(w->loader->job, "reading", 0)) {
-        uint32_t count = at->opinions.count, unfollowed = 0, unchosen = 0;
-        while (unfollowed < count && at->opinions.items[unfollowed].has_arcs)
-            unfollowed++;
-        while (unchosen < count && at->opinions.items[unchosen].chosen_sets == MK_NONE)
-            unchosen++;
-        if (unfollowed == count && unchosen == count)
-            return true;
-        if (!(unfollowed < count ? add_arcs(w, at, unfollowed) : add_next_variant(w, at, unchosen)))
+    for (uint32_t first = 0; first < at->opinions.count; first += count_fellows(at, first)) {
+        mk_usd_opinion *own = &at->opinions.items[first];
+        mk_usd_items sets = {0};
+        if (own->chosen_sets != UINT64_MAX &&
+            !mk_usd_compose_list(w->loader, own, count_fellows(at, first), NULL, MK_USD_VARIANT_SETS, &sets))
             return false;
+        if (sets.count > MOST_SETS)
+            return mk_fail(w->loader->job, MK_ERROR_LIMIT, "'%s' has over %d variant sets", w->path,
+                           MOST_SETS);
+        own->chosen_sets |= UINT64_MAX << sets.count;
+        for (uint32_t rank = 0; rank < sets.count; rank++) {
+            if (own->chosen_sets >> rank & 1)
+                continue;
+            const char *name = choose(w, at, *unchosen = mk_usd_text(&sets.items[rank].value));
+            own->chosen_sets |= (uint64_t)(name != NULL) << rank;
+            if (name)
+                return add_variant(w, at, first, rank, name);
+        }
     }
     return false;
 }
 
-bool mk_usd_compose(mk_usd_composer *composer, const mk_usd_opinions *above, const char *name,
-                    const char *path, uint32_t depth, mk_usd_opinions *opinions)
+static bool expand(work *w, site *at)
 {
-    work w = {composer, composer->files->loader, path, depth, composer->arc_count};
+    mk_job *job = w->loader->job;
+    const char *unchosen = NULL;
+    for (bool goes_on = true;
+         goes_on && mk_usd_spend(w->loader, at->opinions.count) && mk_progress(job, "reading", 0);) {
+        uint32_t next = 0;
+        while (next < at->opinions.count && at->opinions.items[next].has_arcs)
+            next++;
+        unchosen = NULL;
+        goes_on = next < at->opinions.count ? add_arcs(w, at, next) : add_next_variant(w, at, &unchosen);
+    }
+    if (unchosen && !mk_job_failed(job))
+        mk_warn_about(
+            job, "choice-guessed", unchosen,
+            "no variant of the set '%s' of '%s' is chosen, so none is used; choose one with --usd-variant",
+            unchosen, w->path);
+    return !mk_job_failed(job);
+}
+
+bool mk_usd_compose(mk_usd_composer *composer, const mk_usd_opinions *above, const char *name,
+                    const char *path, mk_usd_opinions *opinions, mk_usd_opinions *within)
+{
+    work w = {composer, composer->files->loader, path, composer->arc_count};
     site at = {0};
     bool composed = descend(w.loader, above, name, &at.opinions) && expand(&w, &at);
     *opinions = at.opinions;
+    composed = composed && look_within(&w, w.first_arc, &at.opinions);
+    *within = at.opinions;
     return composed;
 }
 

@@ -21,9 +21,9 @@ typedef struct mk_usd_composer {
 // Reads the choices, and gives the opinions of the stage's root.
 bool mk_usd_begin_composing(mk_usd_composer *composer, mk_usd_files *files, const mk_usd_layer *root,
                             mk_usd_opinions *opinions);
-// For the child `name` of a prim with the opinions `above`. It is at `path`, and `depth` below the root.
+// For the prim at `path`, whose parent has `above` for its children. `within` are those for its own.
 bool mk_usd_compose(mk_usd_composer *composer, const mk_usd_opinions *above, const char *name,
-                    const char *path, uint32_t depth, mk_usd_opinions *opinions);
+                    const char *path, mk_usd_opinions *opinions, mk_usd_opinions *within);
 // Refuses a choice that its set lacks, and warns of one with no set.
 bool mk_usd_check_choices(const mk_usd_composer *composer);
 

@@ -32,9 +32,8 @@ static source follow(translator *t, const mk_usd_prim *prim, const char *name)
             mk_warn(t->r->job, "animation-dropped", "material '%s' is animated, and keeps its first values",
                     t->look->material.name);
         found.value = given ? mk_usd_first(given) : found.value;
-        mk_usd_items paths = mk_usd_paths(t->stage, prim, name, MK_USD_CONNECTIONS);
-        const char *path = paths.count > 0 ? mk_usd_text(&paths.items[0].value) : "";
-        prim = strchr(path, '.') ? mk_usd_prim_at(t->stage, path) : NULL;
+        const char *path = mk_usd_first_path(t->stage, prim, name, MK_USD_CONNECTIONS);
+        prim = path && strchr(path, '.') ? mk_usd_prim_at(t->stage, path) : NULL;
         name = prim ? strchr(path, '.') + 1 : name;
     }
     return found;
@@ -211,13 +210,10 @@ static const char *bound_path(mk_usd_stage *stage, const mk_usd_prim *prim, cons
 {
     const char *path = NULL;
     for (; prim->parent; prim = prim->parent) {
-        mk_usd_items paths = mk_usd_paths(stage, prim, relationship, MK_USD_TARGETS);
-        if (paths.count > 0 &&
-            (!path ||
-             mk_usd_same(mk_usd_text(mk_usd_metadata(prim, relationship, MK_USD_BIND_MATERIAL_AS).value),
-                         "strongerThanDescendants")))
-            path = mk_usd_text(&paths.items[0].value);
-        mk_free(stage->loader.pool, paths.items);
+        const char *own = mk_usd_first_path(stage, prim, relationship, MK_USD_TARGETS);
+        mk_usd_datum strength = mk_usd_metadata(prim, relationship, MK_USD_BIND_MATERIAL_AS);
+        if (own && (!path || mk_usd_same(mk_usd_text(strength.value), "strongerThanDescendants")))
+            path = own;
     }
     return path;
 }

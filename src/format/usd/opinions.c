@@ -36,7 +36,10 @@ static bool is_stronger_arc(const mk_usd_arc *a, const mk_usd_arc *b)
         b = b->parent;
     }
     size_t first = strlen(a->target), second = strlen(b->target);
-    return a->kind != b->kind ? a->kind < b->kind : first != second ? first > second : a->serial < b->serial;
+    return a->kind != b->kind   ? a->kind < b->kind
+           : first != second    ? first > second
+           : a->rank != b->rank ? a->rank < b->rank
+                                : a->serial < b->serial;
 }
 
 // Value clips come just after the layer that declares them.

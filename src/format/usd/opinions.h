@@ -22,8 +22,8 @@ typedef struct mk_usd_arc {
     const char *source, *target;
     mk_usd_retiming retiming; // to the stage's time codes
     uint32_t level;           // arcs above it
+    uint32_t rank;            // of a variant's set among its prim's
     uint32_t serial;          // in the order that they were made
-    uint32_t prim_depth;      // of the prim that it was made for
     bool is_specialized;      // it or an arc above it specializes
 } mk_usd_arc;
 
@@ -35,7 +35,7 @@ typedef struct mk_usd_opinion {
     const char *clip_path;
     // While its prim is composed.
     bool has_arcs;
-    uint32_t chosen_sets; // MK_NONE once all are
+    uint64_t chosen_sets; // a bit for each variant set of its arc; all ones once none is left
 } mk_usd_opinion;
 
 typedef MK_ARRAY(mk_usd_opinion) mk_usd_opinions;

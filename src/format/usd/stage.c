@@ -17,57 +17,41 @@ static bool is_defined(const mk_usd_opinions *opinions)
     return false;
 }
 
-static bool find_like(mk_usd_stage *stage, mk_usd_prim *prim)
+static mk_usd_prim *find_first_like(mk_usd_stage *stage, mk_usd_prim *prim, bool in_timing)
 {
     mk_usd_loader *loader = &stage->loader;
-    uint64_t hash = 0;
+    uint64_t hash = in_timing;
     for (uint32_t i = 0; i < prim->opinions.count; i++) {
         const mk_usd_opinion *opinion = &prim->opinions.items[i];
         const uint64_t place[] = {(uintptr_t)mk_usd_layer_of(opinion), opinion->spec};
-        mk_usd_retiming retiming = mk_usd_retiming_of(opinion);
+        mk_usd_retiming retiming = in_timing ? mk_usd_retiming_of(opinion) : (mk_usd_retiming){0, 1};
         hash = mk_hash(mk_hash(hash, place, sizeof place), &retiming, sizeof retiming);
         if (opinion->clips)
             hash = mk_hash(hash, opinion->clip_path, strlen(opinion->clip_path));
     }
     const char *key = mk_format(loader->job, loader->pool, "%llx", (unsigned long long)hash);
     if (!key || !mk_names_reserve(loader->job, loader->pool, &stage->likenesses))
-        return false;
+        return NULL;
     uint32_t number = mk_names_add(&stage->likenesses, 0, key);
     if (number == stage->originals.count && !MK_PUSH(loader->job, loader->pool, &stage->originals, prim))
-        return false;
-    prim->like = stage->originals.items[number];
-    return true;
+        return NULL;
+    return stage->originals.items[number];
 }
 
-static bool compose_child(mk_usd_stage *stage, mk_usd_prim *parent, const mk_usd_opinions *above,
-                          const char *name, mk_usd_prim *prim)
+static bool compose_child(mk_usd_stage *stage, mk_usd_prim *parent, const char *name, mk_usd_prim *prim)
 {
     *prim = (mk_usd_prim){.name = name,
                           .path = mk_usd_join(&stage->loader, parent->path, "/", name),
                           .parent = parent,
                           .depth = parent->depth + 1};
     if (!prim->path || !mk_usd_within_depth(stage->loader.job, prim->depth) ||
-        !mk_usd_compose(&stage->composer, above, name, prim->path, prim->depth, &prim->opinions))
+        !mk_usd_compose(&stage->composer, &parent->within, name, prim->path, &prim->opinions, &prim->within))
         return false;
     prim->type = mk_usd_text(mk_usd_metadata(prim, NULL, MK_USD_TYPE_NAME).value);
     prim->is_active = mk_usd_number(stage->loader.job, mk_usd_metadata(prim, NULL, MK_USD_ACTIVE), 1) != 0;
     prim->is_drawn = is_defined(&prim->opinions);
-    return find_like(stage, prim);
-}
-
-// Within an instance only what its own arcs bring counts, so that all its copies are alike.
-static bool find_opinions_within(mk_usd_stage *stage, const mk_usd_prim *prim, mk_usd_opinions *within)
-{
-    *within = (mk_usd_opinions){0};
-    bool is_instance =
-        prim->parent &&
-        mk_usd_number(stage->loader.job, mk_usd_metadata(prim, NULL, MK_USD_INSTANCEABLE), 0) != 0;
-    for (uint32_t i = 0; is_instance && i < prim->opinions.count; i++)
-        if (prim->opinions.items[i].arc->prim_depth == prim->depth &&
-            !MK_PUSH(stage->loader.job, stage->loader.pool, within, prim->opinions.items[i]))
-            return false;
-    *within = within->count > 0 ? *within : prim->opinions;
-    return true;
+    return (prim->like = find_first_like(stage, prim, true)) &&
+           (prim->kin = find_first_like(stage, prim, false));
 }
 
 bool mk_usd_list_children(mk_usd_stage *stage, mk_usd_prim *prim)
@@ -76,9 +60,7 @@ bool mk_usd_list_children(mk_usd_stage *stage, mk_usd_prim *prim)
     if (prim->has_children || !prim->is_active)
         return !mk_job_failed(loader->job);
     prim->has_children = true;
-    mk_usd_opinions within;
-    if (!find_opinions_within(stage, prim, &within))
-        return false;
+    const mk_usd_opinions within = prim->within;
     mk_names names = {0};
     for (uint32_t i = within.count; i-- > 0;) {
         const mk_usd_spec *specs = mk_usd_layer_of(&within.items[i])->specs.items;
@@ -97,7 +79,7 @@ bool mk_usd_list_children(mk_usd_stage *stage, mk_usd_prim *prim)
     if (names.count > 0 && !(prim->children = MK_USD_NEW(loader, mk_usd_prim, names.count)))
         return false;
     for (uint32_t i = 0; i < names.count; i++)
-        if (!compose_child(stage, prim, &within, names.entries[i].text, &prim->children[i]))
+        if (!compose_child(stage, prim, names.entries[i].text, &prim->children[i]))
             return false;
     prim->child_names = names;
     return !mk_job_failed(loader->job);
@@ -106,7 +88,7 @@ bool mk_usd_list_children(mk_usd_stage *stage, mk_usd_prim *prim)
 // Prims that are alike are counted once, so references that multiply are refused before they are followed.
 static bool count_family(mk_usd_stage *stage, mk_usd_prim *prim)
 {
-    if (prim->like->family_size > 0)
+    if (prim->kin->family_size > 0)
         return true;
     double size = 1;
     bool counted = mk_usd_list_children(stage, prim);
@@ -114,17 +96,21 @@ static bool count_family(mk_usd_stage *stage, mk_usd_prim *prim)
         mk_usd_prim *child = &prim->children[i];
         counted = !child->is_drawn ||
                   (count_family(stage, child) &&
-                   mk_within_limit(stage->loader.job, MK_LIMIT_INSTANCES, size += child->like->family_size));
+                   mk_within_limit(stage->loader.job, MK_LIMIT_INSTANCES, size += child->kin->family_size));
     }
-    prim->like->family_size = size;
+    prim->kin->family_size = size;
     return counted;
 }
 
 bool mk_usd_open_stage(mk_job *job, const mk_read_request *request, mk_usd_stage *stage)
 {
-    *stage =
-        (mk_usd_stage){.source = mk_shared_create(job, sizeof(mk_sample_source)),
-                       .root = {.name = "", .path = "", .type = "", .is_active = true, .like = &stage->root}};
+    *stage = (mk_usd_stage){.source = mk_shared_create(job, sizeof(mk_sample_source)),
+                            .root = {.name = "",
+                                     .path = "",
+                                     .type = "",
+                                     .is_active = true,
+                                     .like = &stage->root,
+                                     .kin = &stage->root}};
     if (!stage->source)
         return false;
     stage->loader = (mk_usd_loader){.job = job, .pool = &stage->source->shared.pool};
@@ -136,8 +122,9 @@ bool mk_usd_open_stage(mk_job *job, const mk_read_request *request, mk_usd_stage
     double rate = mk_usd_codes_per_second(job, stage->layer);
     stage->seconds =
         (mk_usd_retiming){-mk_usd_setting(job, stage->layer, MK_USD_START_CODE, 0) / rate, 1 / rate};
-    return mk_usd_begin_composing(&stage->composer, &stage->files, stage->layer, &stage->root.opinions) &&
-           count_family(stage, &stage->root);
+    bool begun = mk_usd_begin_composing(&stage->composer, &stage->files, stage->layer, &stage->root.opinions);
+    stage->root.within = stage->root.opinions;
+    return begun && count_family(stage, &stage->root);
 }
 
 mk_usd_prim *mk_usd_prim_at(mk_usd_stage *stage, const char *path)
@@ -148,7 +135,7 @@ mk_usd_prim *mk_usd_prim_at(mk_usd_stage *stage, const char *path)
         size_t length = strcspn(++name, "/.");
         end = name[length];
         name[length] = '\0';
-        bool has_any = mk_usd_list_children(stage, prim) && prim->child_names.count > 0;
+        bool has_any = mk_usd_list_children(stage, prim) && prim->children;
         uint32_t child = has_any ? mk_names_value(&prim->child_names, 0, name) : MK_NONE;
         prim = child == MK_NONE || !prim->children[child].is_active ? NULL : &prim->children[child];
         name += length;
@@ -167,15 +154,23 @@ mk_usd_items mk_usd_paths(mk_usd_stage *stage, const mk_usd_prim *prim, const ch
                : (mk_usd_items){0};
 }
 
+const char *mk_usd_first_path(mk_usd_stage *stage, const mk_usd_prim *prim, const char *property,
+                              mk_usd_key key)
+{
+    mk_usd_items paths = mk_usd_paths(stage, prim, property, key);
+    const char *path = paths.count > 0 ? mk_usd_text(&paths.items[0].value) : NULL;
+    mk_free(stage->loader.pool, paths.items);
+    return path;
+}
+
 mk_usd_prim *mk_usd_inherited_target(mk_usd_stage *stage, const mk_usd_prim *prim, const char *relationship)
 {
     for (; prim->parent; prim = prim->parent) {
-        mk_usd_items paths = mk_usd_paths(stage, prim, relationship, MK_USD_TARGETS);
-        if (paths.count == 0 && mk_usd_metadata(prim, relationship, MK_USD_TARGETS).value)
+        const char *path = mk_usd_first_path(stage, prim, relationship, MK_USD_TARGETS);
+        if (!path && mk_usd_metadata(prim, relationship, MK_USD_TARGETS).value)
             return NULL;
-        if (paths.count == 0)
+        if (!path)
             continue;
-        const char *path = mk_usd_text(&paths.items[0].value);
         mk_usd_prim *target = mk_usd_prim_at(stage, path);
         if (!target && !mk_job_failed(stage->loader.job))
             mk_warn(stage->loader.job, "reference-broken", "%s of '%s' is '%s', which the stage lacks",

@@ -9,13 +9,14 @@ typedef struct mk_usd_prim {
     const char *name, *path, *type;
     struct mk_usd_prim *parent;
     uint32_t depth;
-    mk_usd_opinions opinions;
+    mk_usd_opinions opinions, within; // its own, and those of them that its children come from
     bool is_active;
     bool is_drawn; // it is a `def`, whatever its ancestors are
     // The first prim that had the very same opinions, as the copies that a reference makes do. Perhaps
     // itself.
     struct mk_usd_prim *like;
-    double family_size; // it and its descendants, once they are counted
+    struct mk_usd_prim *kin; // the same, whatever their timing
+    double family_size;      // it and its descendants, once they are counted
 
     bool has_children;
     struct mk_usd_prim *children;
@@ -57,6 +58,9 @@ static inline mk_usd_datum mk_usd_metadata(const mk_usd_prim *prim, const char *
 
 // Paths on the stage. `key` is MK_USD_TARGETS or MK_USD_CONNECTIONS.
 mk_usd_items mk_usd_paths(mk_usd_stage *stage, const mk_usd_prim *prim, const char *property, mk_usd_key key);
+// The first of those, or NULL.
+const char *mk_usd_first_path(mk_usd_stage *stage, const mk_usd_prim *prim, const char *property,
+                              mk_usd_key key);
 // The first target of the prim's relationship, or else of the nearest ancestor's that has it.
 mk_usd_prim *mk_usd_inherited_target(mk_usd_stage *stage, const mk_usd_prim *prim, const char *relationship);
 
