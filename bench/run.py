@@ -163,7 +163,8 @@ class Bench:
         ]
         rival: Command = [python, HERE / "openusd_pose.py", model, "0.5", self.scratch / "pose.bin"]
         ours, theirs = best_of_each([pose, rival], self.out, 11)
-        self.table.faster(name, ours, "OpenUSD from Python", theirs, 2)
+        times = f"{duration(ours.cpu_seconds)} of CPU", f"OpenUSD: {duration(theirs.cpu_seconds)}"
+        self.table.at_least(name, *times, theirs.cpu_seconds / ours.cpu_seconds, 2)
 
     def static(self) -> None:
         program = self.build / "linux/meshkiln"

@@ -116,6 +116,11 @@ const char *mk_unread_model_remedy(const char *path)
     return format_of(path)->remedy;
 }
 
+bool mk_is_usd_path(const char *path)
+{
+    return format_of(path)->read == mk_read_usd;
+}
+
 bool mk_lacks_space(const char *path)
 {
     return format_of(path)->lacks_space;

@@ -32,5 +32,6 @@ bool mk_is_model_path(const char *path);
 const char *mk_unread_model_remedy(const char *path);
 // Whether the format says nothing of its unit and up axis.
 bool mk_lacks_space(const char *path);
+bool mk_is_usd_path(const char *path);
 
 #endif

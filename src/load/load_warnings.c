@@ -233,6 +233,11 @@ void mk_warn_of_unused_options(mk_job *job, const mk_scene *scene, const char *c
                 "--rotate correct any model");
     warn_if_idle(job, options->ticks_per_second > 0 && !takes_ticks, "--ticks-per-second",
                  "without a .x clip, an OBJ sequence or a --cache; --fps sets a bake's rate");
+    bool may_have_usd = options->addition_count > 0 || options->awaits_variants;
+    for (uint32_t i = 0; i < count; i++)
+        may_have_usd |= mk_is_usd_path(paths[i]);
+    if (options->usd_variant_count > 0 && !may_have_usd)
+        mk_warn(job, "option-ignored", "--usd-variant has no effect: no model is USD");
     bool borrows = has_addition(options, MK_CLIPS_FROM);
     if (options->lock_feet && (!borrows || options->retarget == MK_RETARGET_NONE))
         mk_warn(job, "option-ignored",

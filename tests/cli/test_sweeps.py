@@ -8,7 +8,7 @@ from bakes import sliding_triangle
 from effect_files import PARTS
 from effect_files import save as save_effect
 from fbx_files import File, element, key, reals
-from usd_files import everything
+from usd_files import composed, everything, package
 from usd_files import save as save_usd
 from xfiles import encode
 
@@ -66,6 +66,10 @@ def test_alembic_in_pieces(sweep, tmp_path):
 @pytest.mark.parametrize("name", ["m.usda", "m.usdc", "m.usdz"])
 def test_usd(sweep, tmp_path, name):
     sweep(name, save_usd(tmp_path / name, *everything()).read_bytes())
+
+
+def test_usd_of_several_layers(sweep, tmp_path):
+    sweep("m.usdz", package(tmp_path / "m.usdz", composed()).read_bytes())
 
 
 def test_bvh(sweep):

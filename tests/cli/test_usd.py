@@ -1,6 +1,5 @@
 """Reading what one USD layer holds, in each of its forms."""
 
-import io
 import json
 import zipfile
 
@@ -8,7 +7,21 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
-from usd_files import TRIANGLE, Prim, arm, crate, everything, mesh, package, prim_text, save, shifted, text
+from usd_files import (
+    MATERIAL,
+    TRIANGLE,
+    Prim,
+    arm,
+    crate,
+    everything,
+    mesh,
+    package,
+    png,
+    prim_text,
+    save,
+    shifted,
+    text,
+)
 from usd_poses import assert_points, pose, refusal, warnings
 
 
@@ -221,50 +234,6 @@ def test_it_serves_as_a_garment_and_as_a_source_of_clips(meshkiln, write, tmp_pa
         line.split()[1:4] for line in (tmp_path / "pose.obj").read_text().splitlines() if line[:2] == "v "
     ]
     assert np.allclose(sorted(np.array(points, float).round(4).tolist()), [(0, 0, 0), (1, 0, 0), (2, -1, 0)])
-
-
-def png(color):
-    data = io.BytesIO()
-    Image.new("RGB", (2, 2), color).save(data, "png")
-    return data.getvalue()
-
-
-def shader(name, kind, *lines):
-    return "\n".join([f'def Shader "{name}" {{', f'uniform token info:id = "{kind}"', *lines, "}"])
-
-
-MATERIAL = "\n".join(
-    [
-        'def Material "Wood" {',
-        "token outputs:surface.connect = <Surface.outputs:surface>",
-        'string inputs:set = "second"',
-        shader(
-            "Surface",
-            "UsdPreviewSurface",
-            "color3f inputs:diffuseColor.connect = </Wood/Color.outputs:rgb>",
-            "float inputs:roughness.connect = <../Rough.outputs:r>",
-            "float inputs:metallic = 0.25",
-            "float inputs:opacity = 0.5",
-        ),
-        shader(
-            "Color",
-            "UsdUVTexture",
-            "asset inputs:file = @./maps/color.png@",
-            'token inputs:wrapS = "mirror"',
-            "float2 inputs:st.connect = </Wood/Place.outputs:result>",
-        ),
-        shader("Rough", "UsdUVTexture", "asset inputs:file = @maps/rough.png@"),
-        shader(
-            "Place",
-            "UsdTransform2d",
-            "float inputs:rotation = 90",
-            "float2 inputs:scale = (2, 3)",
-            "float2 inputs:in.connect = </Wood/Reader.outputs:result>",
-        ),
-        shader("Reader", "UsdPrimvarReader_float2", "string inputs:varname.connect = </Wood.inputs:set>"),
-        "}",
-    ]
-)
 
 
 @pytest.mark.parametrize("name", ["m.usda", "m.usdz"])

@@ -141,6 +141,11 @@ def test_a_choice_that_cannot_be_met(meshkiln, sizes):
     assert "no variant set 'shape'" in warnings(meshkiln, "--usd-variant", "shape=round")["option-ignored"]
 
 
+def test_a_choice_for_another_format(meshkiln, tmp_path):
+    (tmp_path / "m.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    assert "no model is USD" in warnings(meshkiln, "--usd-variant", "size=high")["option-ignored"]
+
+
 def clips(body):
     return f'def Mesh "M" (clips = {{dictionary a = {{string primPath = "/C"\n{body}\n}}}}) {{{FACES}}}'
 

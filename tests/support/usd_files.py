@@ -1,10 +1,12 @@
 """Writes small USD files. One tree of prims can be saved as text, as a crate or in a package."""
 
+import io
 import struct
 import zipfile
 from dataclasses import dataclass, field
 
 import numpy as np
+from PIL import Image
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], float)
 # A crate's number for each type, and how its numbers are stored.
@@ -298,3 +300,73 @@ def everything():
         Prim("Points", "Sparks", sparks),
         Prim("PointInstancer", "Rocks", copies, [mesh()]),
     ]
+
+
+def png(color):
+    data = io.BytesIO()
+    Image.new("RGB", (2, 2), color).save(data, "png")
+    return data.getvalue()
+
+
+def shader(name, kind, *lines):
+    return "\n".join([f'def Shader "{name}" {{', f'uniform token info:id = "{kind}"', *lines, "}"])
+
+
+MATERIAL = "\n".join(
+    [
+        'def Material "Wood" {',
+        "token outputs:surface.connect = <Surface.outputs:surface>",
+        'string inputs:set = "second"',
+        shader(
+            "Surface",
+            "UsdPreviewSurface",
+            "color3f inputs:diffuseColor.connect = </Wood/Color.outputs:rgb>",
+            "float inputs:roughness.connect = <../Rough.outputs:r>",
+            "float inputs:metallic = 0.25",
+            "float inputs:opacity = 0.5",
+        ),
+        shader(
+            "Color",
+            "UsdUVTexture",
+            "asset inputs:file = @./maps/color.png@",
+            'token inputs:wrapS = "mirror"',
+            "float2 inputs:st.connect = </Wood/Place.outputs:result>",
+        ),
+        shader("Rough", "UsdUVTexture", "asset inputs:file = @maps/rough.png@"),
+        shader(
+            "Place",
+            "UsdTransform2d",
+            "float inputs:rotation = 90",
+            "float2 inputs:scale = (2, 3)",
+            "float2 inputs:in.connect = </Wood/Reader.outputs:result>",
+        ),
+        shader("Reader", "UsdPrimvarReader_float2", "string inputs:varname.connect = </Wood.inputs:set>"),
+        "}",
+    ]
+)
+
+
+def composed():
+    """The files of a package with every arc, value clips, a blend shape and a textured material."""
+    shape = Prim("BlendShape", "S", {"float3[] offsets": TRIANGLE})
+    bound = {
+        "token[] skel:blendShapes": ["Bulge"],
+        "rel skel:blendShapeTargets": ["S"],
+        "rel material:binding": ["/Wood"],
+    }
+    wheel = {
+        "float3 xformOp:rotateXYZ": {0: (0, 0, 0), 2: (0, 90, 0)},
+        "token[] xformOpOrder": ["xformOp:rotateXYZ"],
+    }
+    arcs = """def "A" (inherits = </Class>; specializes = </Base>; payload = @clip.usdc@</M>
+                       variantSets = "v"; variants = {string v = "a"}
+                       clips = {dictionary a = {asset[] assetPaths = [@clip.usdc@]; string primPath = "/M"
+                                double2[] active = [(0, 0)]; double2[] times = [(0, 0), (2, 1)]}})
+              {variantSet "v" = {"a" {color3f[] primvars:displayColor = [(1, 0, 0)]}}}"""
+    return {
+        "m.usda": text(arcs, 'class "Class" {}', subLayers="[@parts.usda@]"),
+        "parts.usda": text(arm(bound, [shape]), MATERIAL, Prim("Xform", "Base", wheel)),
+        "clip.usdc": crate(mesh(points={0: TRIANGLE, 1: 2 * TRIANGLE})),
+        "maps/color.png": png("red"),
+        "maps/rough.png": png("grey"),
+    }
