@@ -33,6 +33,11 @@ INLINE void hold_bones(held_bones *held, const float *palette, const uint32_t *b
 #pragma GCC unroll 12
     for (size_t e = 0; e < MATRIX; e++)
         held->element[0][e] = splat(first[e]);
+#if defined(__wasm__)
+        // Unrolled, `held` leaves the module's memory. V8 would load all of it for each vector, only to spill
+        // it.
+#pragma GCC unroll 3
+#endif
     for (size_t k = 1; k < count; k++) {
         const float *other = palette + (size_t)bones[k] * MATRIX;
 #pragma GCC unroll 12
