@@ -127,14 +127,14 @@ static void assign_words(const uint8_t *lengths, size_t count, uint16_t *words)
     }
 }
 
-static void write_header(mk_deflate_code *code)
+static void write_header(mk_deflate_code *code, const uint8_t *symbol_lengths)
 {
     static const uint8_t sending_order[LENGTH_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
                                                           11, 4,  12, 3, 13, 2, 14, 1, 15};
     // Only distance 1 is used, but some readers want a whole code, so there are two of one bit.
     uint32_t counts[LENGTH_SYMBOLS] = {[1] = 2};
     for (size_t symbol = 0; symbol < MK_DEFLATE_SYMBOLS; symbol++)
-        counts[code->lengths[symbol]]++;
+        counts[symbol_lengths[symbol]]++;
     uint8_t lengths[LENGTH_SYMBOLS];
     uint16_t words[LENGTH_SYMBOLS] = {0};
     find_lengths(counts, LENGTH_SYMBOLS, LONGEST_LENGTH_CODE, lengths);
@@ -148,7 +148,7 @@ static void write_header(mk_deflate_code *code)
     for (size_t i = 0; i < LENGTH_SYMBOLS; i++)
         put_bits(&writer, lengths[sending_order[i]], 3);
     for (size_t symbol = 0; symbol < MK_DEFLATE_SYMBOLS + 2; symbol++) {
-        size_t length = symbol < MK_DEFLATE_SYMBOLS ? code->lengths[symbol] : 1;
+        size_t length = symbol < MK_DEFLATE_SYMBOLS ? symbol_lengths[symbol] : 1;
         put_bits(&writer, words[length], lengths[length]);
     }
     code->header_bits = (uint32_t)(writer.at - code->header) * 8 + writer.pending_bits;
@@ -156,27 +156,32 @@ static void write_header(mk_deflate_code *code)
 
 void mk_deflate_make_code(const mk_symbol_counts *counts, mk_deflate_code *code)
 {
-    find_lengths(counts->of, MK_DEFLATE_SYMBOLS, MK_DEFLATE_LONGEST_CODE, code->lengths);
-    assign_words(code->lengths, MK_DEFLATE_SYMBOLS, code->words);
-    write_header(code);
+    uint8_t lengths[MK_DEFLATE_SYMBOLS];
+    uint16_t words[MK_DEFLATE_SYMBOLS] = {0};
+    find_lengths(counts->of, MK_DEFLATE_SYMBOLS, MK_DEFLATE_LONGEST_CODE, lengths);
+    assign_words(lengths, MK_DEFLATE_SYMBOLS, words);
+    for (size_t symbol = 0; symbol < MK_DEFLATE_SYMBOLS; symbol++)
+        code->entries[symbol] = (uint32_t)words[symbol] << 8 | lengths[symbol];
+    write_header(code, lengths);
 }
 
 static inline void put_symbol(mk_bit_writer *writer, const mk_deflate_code *code, size_t symbol)
 {
-    put_bits(writer, code->words[symbol], code->lengths[symbol]);
+    put_bits(writer, code->entries[symbol] >> 8, code->entries[symbol] & 0xff);
 }
 
 // Four codes fit beside the seven bits that may be pending.
 static inline void put_four(mk_bit_writer *writer, const mk_deflate_code *code, const uint8_t *bytes)
 {
     uint64_t bits = 0;
-    uint32_t count = 0;
+    uint64_t sum = 0;
 #pragma GCC unroll 4
     for (size_t i = 4; i-- > 0;) {
-        bits = bits << code->lengths[bytes[i]] | code->words[bytes[i]];
-        count += code->lengths[bytes[i]];
+        uint64_t entry = code->entries[bytes[i]];
+        bits = bits << (entry & 63) | entry >> 8; // the processor's shift masks so anyway
+        sum += entry;
     }
-    put_bits(writer, bits, count);
+    put_bits(writer, bits, sum & 0xff);
 }
 
 void mk_deflate_block(mk_bit_writer *writer, const mk_deflate_code *code, const uint8_t *bytes, size_t size)

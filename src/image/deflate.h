@@ -26,8 +26,7 @@ void mk_deflate_sample(mk_symbol_counts *counts, const uint8_t *bytes, size_t si
 
 // It can write any bytes, whatever the sample held.
 typedef struct mk_deflate_code {
-    uint16_t words[MK_DEFLATE_SYMBOLS];
-    uint8_t lengths[MK_DEFLATE_SYMBOLS];
+    uint32_t entries[MK_DEFLATE_SYMBOLS]; // a word above a byte with its length, so that one load gets both
     uint8_t header[MK_DEFLATE_HEADER_BYTES];
     uint32_t header_bits;
 } mk_deflate_code;
