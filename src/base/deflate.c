@@ -1,5 +1,7 @@
 #include "base/deflate.h"
 
+#include "base/checksum_simd128.h"
+
 #include <libdeflate.h>
 
 static void *or_out_of_memory(mk_job *job, void *made)
@@ -43,10 +45,16 @@ size_t mk_deflate(mk_deflater *deflater, mk_bytes bytes, void *stream, size_t ca
 // libdeflate takes a NULL for a request to start again.
 uint32_t mk_crc32(uint32_t crc, mk_bytes bytes)
 {
+#if defined(__wasm_simd128__)
+    crc = mk_crc32_simd128(crc, &bytes);
+#endif
     return bytes.size > 0 ? libdeflate_crc32(crc, bytes.data, bytes.size) : crc;
 }
 
 uint32_t mk_adler32(uint32_t adler, mk_bytes bytes)
 {
+#if defined(__wasm_simd128__)
+    adler = mk_adler32_simd128(adler, &bytes);
+#endif
     return bytes.size > 0 ? libdeflate_adler32(adler, bytes.data, bytes.size) : adler;
 }
