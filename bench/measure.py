@@ -43,6 +43,8 @@ def run_once(command: Command, out: Path) -> Run:
     """`out` is the file or folder that the command makes. Removing it is not timed."""
     # numpy's BLAS would spin threads for a 3x3 product, and slow Blender down.
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    # Where a proxy has this set, Node parses every certificate in the file as it starts.
+    environment.pop("NODE_EXTRA_CA_CERTS", None)
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=messages, env=environment)
