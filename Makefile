@@ -135,8 +135,8 @@ test-npm: dist-npm
 
 test-studio: studio
 	@scripts/install-dependencies test firefox
-	MESHKILN_BROWSER=chromium node --test tests/studio/studio.test.mjs
-	MESHKILN_BROWSER=firefox xvfb-run -a node --test tests/studio/studio.test.mjs
+	printf '%s\n' chromium firefox | xvfb-run -a xargs -P $(JOBS) -I {} \
+	    env MESHKILN_BROWSER={} node --test --test-reporter=spec tests/studio/studio.test.mjs
 
 clean:
 	rm -rf build

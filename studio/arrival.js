@@ -43,12 +43,25 @@ function placed(work, files) {
 }
 
 /**
- * The models among the paths, with a numbered sequence as one. Where there is nothing of any known kind, the first
- * file stands in, for the program to say what it makes of it.
- * @param {string[]} paths
+ * The names of the files that USD layers in text refer to. Those are parts of one model, and no models themselves.
+ * @param {Files} files
  */
-function modelsAmong(paths) {
-    const models = paths.filter((path) => kindOf(path) === "model");
+function referredLayers(files) {
+    const layers = [...files].filter(([path]) => /\.usda?$/i.test(path));
+    return layers.flatMap(([path, bytes]) => {
+        const references = new TextDecoder().decode(bytes).matchAll(/@([^@\n]+\.usd[acz]?)@/gi);
+        return [...references].map(([, target]) => nameOf(target)).filter((name) => name !== nameOf(path));
+    });
+}
+
+/**
+ * The models among the files, with a numbered sequence as one. Where there is nothing of any known kind, the first
+ * file stands in, for the program to say what it makes of it.
+ * @param {Files} files
+ */
+function modelsAmong(files) {
+    const [paths, layers] = [[...files.keys()].sort(), referredLayers(files)];
+    const models = paths.filter((path) => kindOf(path) === "model" && !layers.includes(nameOf(path)));
     const patterns = models.map((path) =>
         path.replace(/\d+(?=\.obj$)/i, (digits) => "#".repeat(digits.length)),
     );
@@ -167,16 +180,17 @@ function withCache(work, paths) {
  * @returns {Promise<{ work: Work, refusals: string[], waiting: Files }>}
  */
 export async function withFiles(work, arrived, waiting, control) {
-    const bringsModel = modelsAmong([...arrived.keys()]).length > 0;
+    const bringsModel = modelsAmong(arrived).length > 0;
     const retried = [...waiting].filter(([path]) => !bringsModel || ["side", "cache"].includes(kindOf(path)));
     const added = new Map([...retried, ...placed(work, arrived)]);
-    const paths = [...added.keys()].sort();
-    const models = modelsAmong(paths);
+    const models = modelsAmong(added);
     const { infos, refusals } = await inspectAll(models, new Map([...work.files, ...added]), control);
     if (models.length && !infos.size) return { work, refusals, waiting: added };
     for (const path of models) if (!infos.has(path)) added.delete(path);
 
     const joined = await withModels({ ...work, files: new Map([...work.files, ...added]) }, infos, control);
-    if (modelOf(joined)) return { work: withCache(joined, paths), refusals, waiting: new Map() };
+    if (modelOf(joined)) {
+        return { work: withCache(joined, [...added.keys()].sort()), refusals, waiting: new Map() };
+    }
     return { work, refusals: ["There is no model among these files. Add it too."], waiting: added };
 }

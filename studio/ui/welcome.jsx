@@ -27,7 +27,7 @@ export function Welcome({ studio }) {
                         Choose a folder
                     </Chooser>
                 </div>
-                <small>glTF, FBX, Alembic, OBJ, BVH and more, a zip of them, or a project file</small>
+                <small>glTF, FBX, Alembic, USD, OBJ, BVH and more, a zip of them, or a project file</small>
             </div>
             <button id="try" class="link" onClick={() => studio.tryCharacter()}>
                 No model at hand? Try our character

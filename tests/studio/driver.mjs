@@ -15,7 +15,7 @@ import { decodePicture } from "../web/support/pictures.mjs";
 
 export const PAGE = path.join(build, "dist/meshkiln-studio.html");
 export const isFirefox = process.env.MESHKILN_BROWSER === "firefox";
-export const DESKTOP = { width: 1100, height: 640 };
+const DESKTOP = { width: 1100, height: 640 };
 const PATIENCE = 120000; // a bake in one thread, and software rendering, on a busy machine
 
 function launch(downloads) {
@@ -45,7 +45,7 @@ function launch(downloads) {
 }
 
 /** Reduced motion starts the player paused, which keeps pictures steady and the processor free. */
-export class Driver {
+class Driver {
     folder = fs.mkdtempSync(path.join(tmpdir(), "meshkiln-studio-"));
     downloads = path.join(this.folder, "downloads");
     errors = [];

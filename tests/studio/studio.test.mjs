@@ -11,6 +11,7 @@ import { writeFigure } from "../web/support/figure.mjs";
 import { countDifferences, countPixels, meanColumn } from "../web/support/pictures.mjs";
 import { isFirefox, PAGE, unzip, useStudio } from "./driver.mjs";
 
+const NO_FOLDERS = "Firefox's driver cannot hand over a folder";
 const TRIANGLE = "v 0 0 0\nv 0.2 0 0\nv 0 0.3 0\nf 1 2 3\n";
 const NOD = `HIERARCHY\nROOT joint0\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation
 End Site\n{\nOFFSET 0 0.3 0\n}\n}\nMOTION\nFrames: 3\nFrame Time: 0.2\n0 0 0\n30 0 0\n0 0 0\n`;
@@ -19,7 +20,7 @@ const names = (list) => list.map((each) => each.name);
 const isColoured = (red, green, blue) => Math.max(red, green, blue) - Math.min(red, green, blue) > 60;
 const countColoured = (picture) => countPixels(picture, isColoured);
 
-describe("the studio", () => {
+describe(`the studio in ${isFirefox ? "Firefox" : "Chromium"}`, () => {
     const studio = useStudio();
     const figure = (name, options) => writeFigure(studio.path(name), options);
 
@@ -51,13 +52,16 @@ describe("the studio", () => {
         assert.match(await studio.value("#command"), /--max-error 0\.1%/);
         assert.deepEqual(await studio.roles(), { "character.glb": "model", "outfit.glb": "wear" });
         assert.deepEqual(names(manifest.clips), ["Walk", "Wave"]);
+        assert.ok(countColoured(await studio.picture("character")) > 5000);
+    });
 
-        const still = await studio.picture("character");
-        assert.ok(countColoured(still) > 5000);
+    it("plays what it has baked", async () => {
+        await bakeFigure();
+        const still = await studio.picture("still");
         await studio.click("#play");
         await studio.page.waitForFunction(() => parseFloat(document.querySelector("#clock").value) > 0.15);
         await studio.click("#play");
-        assert.notEqual(countDifferences(still, await studio.picture("character-later")), 0);
+        assert.notEqual(countDifferences(still, await studio.picture("later")), 0);
     });
 
     it("guesses what further files are, and lets the guess be changed", async () => {
@@ -310,7 +314,7 @@ describe("the studio", () => {
         assert.deepEqual((await studio.result()).files, good.files);
     });
 
-    it("takes a dropped folder", { skip: isFirefox && "Firefox's driver cannot drag files in" }, async () => {
+    it("takes a dropped folder", { skip: isFirefox && NO_FOLDERS }, async () => {
         figureWithSideFiles("Folder");
         studio.write("Folder/moves/nod.bvh", NOD);
         const session = await studio.page.createCDPSession();
@@ -370,6 +374,24 @@ describe("the studio", () => {
         await studio.click("#compare");
         await studio.baked();
         assert.equal(await studio.page.$("#refusals, #captions[hidden]"), null);
+    });
+
+    it("takes a folder of USD layers for one model", { skip: isFirefox && NO_FOLDERS }, async () => {
+        const mesh =
+            "int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\npoint3f[] points = [(0, 0, 0), (9, 0, 0), (0, 9, 0)]";
+        studio.write("Shot/assets/leaf.usda", `#usda 1.0\ndef Mesh "Leaf" {\n${mesh}\n}\n`);
+        studio.write("Shot/shot.usda", "#usda 1.0\n(subLayers = [@assets/leaf.usda@])\n");
+        await (await studio.page.$("[webkitdirectory]")).uploadFile(studio.path("Shot"));
+        await studio.page.waitForSelector("#files");
+        await studio.expectSameAsCommand(studio.path("Shot"));
+        assert.deepEqual(await studio.roles(), { "shot.usda": "model" });
+    });
+
+    it("bakes where there is no WebGL", async () => {
+        await studio.page.evaluate(() => void (HTMLCanvasElement.prototype.getContext = () => null));
+        await bakeFigure();
+        assert.match(await studio.text("#message"), /cannot be shown.*WebGL2/);
+        await studio.expectSameAsCommand(studio.path("plain"));
     });
 
     it("keeps names as text", async () => {
