@@ -8,7 +8,8 @@ enum {
 bool mk_usd_spend(mk_usd_loader *loader, double bytes)
 {
     loader->spent += bytes;
-    return mk_within_limit(loader->job, MK_LIMIT_INFLATED_BYTES, loader->spent);
+    return !mk_job_failed(loader->job) &&
+           mk_within_limit(loader->job, MK_LIMIT_INFLATED_BYTES, loader->spent);
 }
 
 void *mk_usd_allocate(mk_usd_loader *loader, size_t count, size_t size)

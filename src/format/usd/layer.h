@@ -147,6 +147,7 @@ typedef struct mk_usd_loader {
     double spent; // memory, and work that could grow faster than that, in bytes
 } mk_usd_loader;
 
+// False also once the job has failed, which keeps later look-ups away from whatever was left half made.
 bool mk_usd_spend(mk_usd_loader *loader, double bytes);
 // Zeroed, and spent.
 void *mk_usd_allocate(mk_usd_loader *loader, size_t count, size_t size);
@@ -191,7 +192,7 @@ static inline bool mk_usd_is(const mk_usd_value *value, mk_usd_kind kind)
 // Empty if it is no text.
 static inline const char *mk_usd_text(const mk_usd_value *value)
 {
-    return mk_usd_is(value, MK_USD_TEXT) ? value->text : "";
+    return value && value->kind == MK_USD_TEXT ? value->text : "";
 }
 
 static inline uint32_t mk_usd_list_count(const mk_usd_value *value)
