@@ -2,7 +2,8 @@
 // start.
 //
 // Ownership: the scene copies every array and retains every mesh, and calls a frame callback only while the
-// clip is being added. Threads: as for any edit or view of a scene.
+// clip is being added.
+// Threads: as for any edit or view of a scene.
 #ifndef MESHKILN_CLIP_H
 #define MESHKILN_CLIP_H
 
