@@ -55,7 +55,7 @@ static bool prepare(bake *b, const mk_bake_options *given)
         !(mk_is_foreign(b->settings->kind) || mk_target_adapt(job, options, b->scene)))
         return false;
     b->plan = mk_plan_bake(job, b->pool, b->settings, b->scene);
-    return b->plan != NULL;
+    return b->plan && mk_advise_on_clips(job, b->plan);
 }
 
 static bool lay_out(const bake *b, const mk_choice *choice, mk_manifest *manifest)

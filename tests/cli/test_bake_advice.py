@@ -112,3 +112,20 @@ def test_a_short_name_works_wherever_a_clip_is_named_unless_it_is_ambiguous(mesh
     refusal = meshkiln("bake", model, "--clip", "Run", "-o", "out", status=1).stderr
     assert "'Armature|Run' or 'Other|Run'" in refusal
     assert "no clip 'Swim*'" in meshkiln("bake", model, "--clip", "Swim*", "-o", "out", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("degrees", "warns"), [([0, 60, 61, 62, 63, 64], True), ([0, 20, 40, 60, 80, 100], False)]
+)
+def test_a_t_pose_before_a_capture_is_warned_of_with_the_flag_that_drops_it(
+    meshkiln, tmp_path, degrees, warns
+):
+    model = Model()
+    turns = Rotation.from_euler("z", degrees, degrees=True).as_quat()
+    model.clip("Take", *((model.mesh(), "rotation", np.arange(6) / 120, turns) for _ in range(4)))
+    words = "bake", model.save(tmp_path / "m.gltf"), "--no-preview", "-o", "out"
+    said = messages(meshkiln.json(*words), "first-frame-apart")
+    assert len(said) == warns
+    if warns:
+        assert "--start 1 " in said[0]
+        assert not meshkiln.json(*words, "--start", 1)["warnings"]

@@ -71,7 +71,7 @@ mk_vec4 mk_record_color(mk_effect_part part, const mk_record *record);
 
 static inline uint32_t mk_largest_triple(uint32_t texels)
 {
-    return (1U << 8 * texels) - 1;
+    return (1U << 8 * MK_MIN(texels, 3)) - 1;
 }
 
 static inline bool mk_has_effects(const mk_effects_layout *layout)

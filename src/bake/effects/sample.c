@@ -300,10 +300,11 @@ static double find_skipped(const mk_effect_sampler *sampler)
 static bool measure_surface(mk_job *job, mk_effect_sample *sample, uint32_t run)
 {
     const mk_effect_list *played = &sample->lists[run], *truth = &sample->skipped[run];
-    if (truth->indices.count == 0)
+    uint32_t triangles = truth->indices.count / 3;
+    if (triangles == 0)
         return true;
     mk_facet_tree surface = {0};
-    if (!MK_RESERVE(job, &sample->pool, &surface.facets, truth->indices.count / 3))
+    if (!MK_RESERVE(job, &sample->pool, &surface.facets, triangles))
         return false;
     for (uint32_t i = 0; i < truth->indices.count; i += 3) {
         mk_facet *facet = &surface.facets.items[surface.facets.count++];

@@ -99,10 +99,11 @@ bool mk_try_fitted_bones(mk_design_search *s, const mk_baked_rig *own)
     bool *flags = MK_NEW(search->job, &pool, bool, plan->slots.count);
     uint32_t misfits = flags ? mk_count_misfits(own, mk_misfit_tolerance(search, 1), flags) : 0;
     // Fitting takes seconds, so the residue must be a fair part of the bake.
-    double residue_bytes = 12.0 * misfits * (double)plan->frame_count;
+    const mk_trial *best = mk_smallest_trial(s, true);
+    uint64_t frames = best ? MK_MAX(mk_trial_frames(search, best), plan->frame_count) : 0;
+    bool is_minor = best && 12.0 * misfits * (double)frames < 0.2 * (double)best->bytes;
     mk_bone_fit fit;
-    bool ok = flags && (misfits < 8 ||
-                        (mk_smallest_trial(s, true) && residue_bytes < 0.2 * (double)mk_bytes_to_beat(s)) ||
+    bool ok = flags && (misfits < 8 || is_minor ||
                         (mk_fitting_begin(search->job, &pool, plan, own, flags, MOST_FITTED_BONES, &fit) &&
                          try_bone_counts(s, &fit)));
     mk_pool_free(&pool);
