@@ -246,8 +246,8 @@ static bool add_group(splitter *s, const triangle *triangles, uint32_t count)
     instance.mesh = mk_scene_push_mesh(job, s->still, mk_mesh_finished(job, mesh));
     if (instance.mesh == MK_NONE)
         return false;
-    instance.unseen =
-        !mk_slot_shows(&s->bake->baked, used.items[0], mk_effects_cursor(&s->bake->baked, 0, 0));
+    instance.unseen = used.count > 0 && !mk_slot_shows(&s->bake->baked, used.items[0],
+                                                       mk_effects_cursor(&s->bake->baked, 0, 0));
     return mk_shared_borrow(job, &s->bake->shared, &mesh->shared) &&
            MK_PUSH(job, &s->still->pool, &s->still->instances, instance) &&
            MK_PUSH(

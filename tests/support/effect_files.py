@@ -48,7 +48,9 @@ def sparks(frames=9):
     ids = [sparks_alive(frame) for frame in range(frames)]
     states = [[spark_at(number, frame / RATE) for number in alive] for frame, alive in enumerate(ids)]
     points, widths, tints = ([[state[i] for state in frame] for frame in states] for i in range(3))
-    return abc.particles("Sparks", points, ids, {"Cd": colors(tints)}, **{".widths": abc.attribute(widths, 1, "vtx")})
+    return abc.particles(
+        "Sparks", points, ids, {"Cd": colors(tints)}, **{".widths": abc.attribute(widths, 1, "vtx")}
+    )
 
 
 def flag(frames=9):
@@ -60,8 +62,13 @@ def flag(frames=9):
 
 def lamp(frames=9):
     """It slides, and is hidden on frames 3, 4 and 5."""
-    moves = {"operations": [abc.TRANSLATE], "values": [(frame / RATE - 1, -1.5, 0) for frame in range(frames)]}
-    return abc.xform("Lamp", abc.mesh("Shade"), **moves).visible(*(int(not 3 <= f <= 5) for f in range(frames)))
+    moves = {
+        "operations": [abc.TRANSLATE],
+        "values": [(frame / RATE - 1, -1.5, 0) for frame in range(frames)],
+    }
+    return abc.xform("Lamp", abc.mesh("Shade"), **moves).visible(
+        *(int(not 3 <= f <= 5) for f in range(frames))
+    )
 
 
 PARTS = {"splash": splash, "sparks": sparks, "flag": flag, "lamp": lamp}

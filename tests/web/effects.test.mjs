@@ -103,11 +103,12 @@ async function inPage({ name, manifest, job }) {
     const { framesPerLayer, arrays } = await loadTextures(manifest, (file) =>
         fetchBytes(`/scratch/${name}/${file}`),
     );
-    if (!job)
+    if (!job) {
         return {
             framesPerLayer,
             arrays: arrays.map((array) => ({ name: array.name, lowLayer: array.lowLayer })),
         };
+    }
     const textures = Object.fromEntries(arrays.map((array) => [samplerName(array.name), array]));
     return (await capture({ ...job, textures }))[0];
 }
