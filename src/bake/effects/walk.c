@@ -79,7 +79,7 @@ static bool place_particles(mk_job *job, mk_pool *pool, const generation *g)
 // How far the blended particles are from a sample that lies between the two frames, at their edges.
 static float particle_drift(const generation *g, const mk_effect_list *skipped, float blend)
 {
-    const mk_particle *truth = skipped->particles.items, *end = truth + skipped->particles.count;
+    const mk_particle *truth = skipped->particles.items, *end = MK_END(skipped->particles);
     float drift = 0;
     for (uint32_t i = 0; i < g->before->particles.count; i++) {
         const mk_particle *old = &g->before->particles.items[i];
