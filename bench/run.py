@@ -292,11 +292,13 @@ class Bench:
         self.table.row([name, megabytes(size), "", megabytes(size), "< 3 MB"], size < 3e6)
 
     def levels(self) -> None:
-        models = [write_rings(self.scratch, count) for count in (1000, 5000)]
-        commands = [self.bake(model, "--lods", "3", "--mode", "bone", "--no-preview") for model in models]
-        few, many = (run.cpu_seconds for run in best_of_each(commands, self.out, 3))
-        name = "5,000 rigid pieces (generated), `--lods 3`: CPU time"
-        self.table.at_most(name, duration(many), f"1,000 pieces: {duration(few)}", many / few, 6)
+        for shading in ("smooth", "flat"):
+            models = [write_rings(self.scratch, count, shading == "smooth") for count in (1000, 5000)]
+            flags = "--lods", "3", "--mode", "bone", "--no-preview"
+            runs = best_of_each([self.bake(model, *flags) for model in models], self.out, 3)
+            few, many = (run.cpu_seconds for run in runs)
+            name = f"5,000 {shading}-shaded rigid pieces (generated), `--lods 3`: CPU time"
+            self.table.at_most(name, duration(many), f"1,000 pieces: {duration(few)}", many / few, 6)
 
     def against_first_release(self, old: Path, model: Path, flags: Command, budget: str, rounds: int) -> None:
         command = self.bake(model, *flags, "--no-preview", "--json", "--max-error", budget)

@@ -67,7 +67,7 @@ void cli_prepare_heap(void)
     const size_t huge_page = (size_t)2 << 20;
     const size_t room = 12 * huge_page;
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     // The block is never touched, and once freed it is where the next ones come from.
     char *block = malloc(room);
     if (block)
