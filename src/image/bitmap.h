@@ -35,4 +35,12 @@ bool mk_stb_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap)
 bool mk_jpeg_tables_fit(mk_bytes file);
 void mk_unpack_bc7(const uint8_t *block, mk_texel texels[16]);
 
+static inline uint64_t mk_little_endian(const uint8_t *bytes, size_t size)
+{
+    uint64_t value = 0;
+    while (size-- > 0)
+        value = value << 8 | bytes[size];
+    return value;
+}
+
 #endif

@@ -19,14 +19,6 @@ enum {
     WINDOWS_HEADER = 40,
 };
 
-static uint32_t get(const uint8_t *at, size_t size)
-{
-    uint32_t value = 0;
-    while (size-- > 0)
-        value = value << 8 | at[size];
-    return value;
-}
-
 static void put(uint8_t *at, uint32_t value)
 {
     for (size_t i = 0; i < 4; i++)
@@ -36,16 +28,17 @@ static void put(uint8_t *at, uint32_t value)
 bool mk_bmp_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap)
 {
     const uint8_t *in = file.data;
-    uint32_t header = file.size >= WIDTH ? get(in + HEADER, 4) : 0;
-    uint32_t texels = header > 0 ? get(in + TEXELS_OFFSET, 4) : 0;
+    uint32_t header = file.size >= WIDTH ? (uint32_t)mk_little_endian(in + HEADER, 4) : 0;
+    uint32_t texels = header > 0 ? (uint32_t)mk_little_endian(in + TEXELS_OFFSET, 4) : 0;
     bool is_old = header == OLD_OS2_HEADER;
     if ((header < SHORTEST_NEW_HEADER && !is_old) || texels < (uint64_t)HEADER + header || texels > file.size)
         return mk_bad_input(job, "it is damaged");
-    if (HEADER + header >= COMPRESSION + 4 && get(in + COMPRESSION, 4) != 0)
+    if (HEADER + header >= COMPRESSION + 4 && (uint32_t)mk_little_endian(in + COMPRESSION, 4) != 0)
         return mk_stb_decode(job, pool, file, bitmap);
 
     size_t side_size = is_old ? 2 : 4, color_size = is_old ? 3 : 4;
-    uint32_t depth = get(in + WIDTH + 2 * side_size + 2, 2), color_count = depth <= 8 ? 1u << depth : 0;
+    uint32_t depth = (uint32_t)mk_little_endian(in + WIDTH + 2 * side_size + 2, 2),
+             color_count = depth <= 8 ? 1u << depth : 0;
     uint32_t start = HEADER + WINDOWS_HEADER + 4 * color_count;
     size_t size = start + file.size - texels;
     uint8_t *out = MK_NEW(job, pool, uint8_t, size);
@@ -54,8 +47,8 @@ bool mk_bmp_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap)
     memcpy(out, in, TEXELS_OFFSET);
     put(out + TEXELS_OFFSET, start);
     put(out + HEADER, WINDOWS_HEADER);
-    put(out + WIDTH, get(in + WIDTH, side_size));
-    put(out + HEIGHT, get(in + WIDTH + side_size, side_size));
+    put(out + WIDTH, (uint32_t)mk_little_endian(in + WIDTH, side_size));
+    put(out + HEIGHT, (uint32_t)mk_little_endian(in + WIDTH + side_size, side_size));
     put(out + PLANES, 1);
     put(out + DEPTH, depth);
     for (size_t i = 0; i < MK_MIN(color_count, (texels - HEADER - header) / color_size); i++)

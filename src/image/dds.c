@@ -42,17 +42,9 @@ enum {
     IS_GREY = 0x20000,
 };
 
-static uint64_t little_endian(const uint8_t *bytes, size_t size)
-{
-    uint64_t value = 0;
-    while (size-- > 0)
-        value = value << 8 | bytes[size];
-    return value;
-}
-
 static uint32_t word_at(const uint8_t *file, size_t place)
 {
-    return (uint32_t)little_endian(file + place, 4);
+    return (uint32_t)mk_little_endian(file + place, 4);
 }
 
 static surface describe_dxgi(uint32_t format)
@@ -148,7 +140,7 @@ static void unpack_channel(const uint8_t *block, bool is_signed, uint8_t values[
     unsigned steps = palette[0] <= palette[1] ? 5 : 7;
     for (unsigned i = 1; i < steps; i++)
         palette[i + 1] = ramp(palette[0], palette[1], i, steps);
-    uint64_t indices = little_endian(block + 2, 6);
+    uint64_t indices = mk_little_endian(block + 2, 6);
     for (unsigned i = 0; i < 16; i++)
         values[i] = palette[indices >> 3 * i & 7];
 }
@@ -217,6 +209,6 @@ bool mk_dds_decode(mk_job *job, mk_pool *pool, mk_bytes file, mk_bitmap *bitmap)
     if (!masked)
         unpack_blocks(found.packing, data, unit, bitmap);
     for (size_t i = 0; masked && i < mk_texel_count(bitmap); i++)
-        bitmap->texels[i] = masked_texel((uint32_t)little_endian(data + i * unit, unit), found.masks);
+        bitmap->texels[i] = masked_texel((uint32_t)mk_little_endian(data + i * unit, unit), found.masks);
     return true;
 }

@@ -83,11 +83,9 @@ static bool join_by_edges(mk_job *job, mk_pool *pool, const mk_polygons *p, uint
 static uint32_t *find_fans(mk_job *job, mk_pool *pool, const mk_polygons *p)
 {
     uint32_t count = mk_corner_count(p);
-    uint32_t *fans = MK_NEW_RAW(job, pool, uint32_t, count);
+    uint32_t *fans = mk_sets_create(job, pool, count);
     if (!fans)
         return NULL;
-    for (uint32_t c = 0; c < count; c++)
-        fans[c] = c;
     bool joined = p->hard_edges              ? join_by_edges(job, pool, p, fans)
                   : p->face_smoothing_masks  ? join_by_masks(job, pool, p, fans)
                   : p->face_smoothing_groups ? join_by_groups(job, pool, p, fans)

@@ -2,6 +2,8 @@
 
 #include "support/testing.h"
 
+#include <meshkiln/decode.h>
+
 #include <stdlib.h>
 
 static void *allocate(void *user, size_t bytes)
@@ -71,4 +73,12 @@ void fail_each_allocation(meter_attempt *attempt, const void *argument)
     meter m;
     meter_init(&m);
     assert_true(meter_sweep(&m, MK_ERROR_MEMORY, attempt, argument) > 0);
+}
+
+mk_status attempt_decoding(const mk_context *context, const void *path, mk_error *error)
+{
+    mk_decoder *decoder = NULL;
+    mk_status status = mk_decoder_open(context, path, NULL, &decoder, error);
+    mk_decoder_destroy(decoder);
+    return status;
 }

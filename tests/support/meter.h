@@ -22,6 +22,9 @@ bool meter_tripped(const meter *m);
 // Destroys whatever it makes.
 typedef mk_status meter_attempt(const mk_context *context, const void *argument, mk_error *error);
 
+// Opens the manifest at `path`.
+meter_attempt attempt_decoding;
+
 // Arms each turn until one is never reached. Every attempt must report its failure and leak nothing, and the
 // last must succeed. Returns how many failed.
 long meter_sweep(meter *m, mk_status failure, meter_attempt *attempt, const void *argument);

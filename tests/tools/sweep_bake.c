@@ -42,14 +42,6 @@ static mk_status convert(const mk_context *context, const void *name, mk_error *
     return status;
 }
 
-static mk_status decode(const mk_context *context, const void *path, mk_error *error)
-{
-    mk_decoder *decoder = NULL;
-    mk_status status = mk_decoder_open(context, path, NULL, &decoder, error);
-    mk_decoder_destroy(decoder);
-    return status;
-}
-
 static mk_status pose(const mk_context *context, const void *path, mk_error *error)
 {
     mk_scene *scene = NULL, *frozen = NULL;
@@ -113,8 +105,8 @@ int main(int count, char **words)
     mk_files *baked = NULL;
     assert_ok(bake_files(&files.meter.context, bakes[MK_COUNT(bakes) - 1], &baked, &error), &error);
     shelf_take(&files, baked);
-    failed +=
-        sweep(decode, "baked.bake.json") + sweep(pose, "baked.bake.json") + sweep(verify, "baked.bake.json");
+    failed += sweep(attempt_decoding, "baked.bake.json") + sweep(pose, "baked.bake.json") +
+              sweep(verify, "baked.bake.json");
     failed += count_refused_cuts(&job, &pool, "baked.effects.1.png") +
               count_refused_cuts(&job, &pool, "baked.bake.json");
     printf("%ld\n", failed);

@@ -273,19 +273,11 @@ static mk_status verify(const mk_context *context, const void *path, mk_error *e
     return status;
 }
 
-static mk_status decode(const mk_context *context, const void *path, mk_error *error)
-{
-    mk_decoder *decoder = NULL;
-    mk_status status = mk_decoder_open(context, path, NULL, &decoder, error);
-    mk_decoder_destroy(decoder);
-    return status;
-}
-
 static void decoding_and_verifying(void **state)
 {
     (void)state;
-    sweep(decode, "crowd.bake.json");
-    sweep(decode, "fitted.bake.json");
+    sweep(attempt_decoding, "crowd.bake.json");
+    sweep(attempt_decoding, "fitted.bake.json");
     sweep(verify, "vertex.bake.json");
     sweep(verify, "crowd.bake.json");
 }
